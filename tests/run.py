@@ -1,0 +1,14 @@
+"""Install what the tests need into `.venv`, then run them. Arguments go to pytest."""
+
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import run_proxy
+
+if __name__ == "__main__":
+    run_proxy.install("test")
+    os.chdir(run_proxy.ROOT)
+    run_proxy.run_in_venv(["-m", "pytest", "-n", "auto", *sys.argv[1:]])

@@ -1,0 +1,4 @@
+from uci_proxy.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The book: its schema, store, selection and learning. All SQL lives here."""

@@ -1,0 +1,80 @@
+"""The game log. Every change to it moves the learned counts in the same transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+
+import chess
+
+from uci_proxy.book.learning import learn
+from uci_proxy.book.store import Book
+from uci_proxy.game.line import Line
+from uci_proxy.game.matching import record_hint
+from uci_proxy.game.record import GameRecord, Note
+from uci_proxy.game.result import Result, Source, Verdict
+
+
+def all_games(book: Book) -> Iterator[GameRecord]:
+    return games_where(book, "TRUE", ())
+
+
+def games_where(book: Book, condition: str, values: Sequence[object]) -> Iterator[GameRecord]:
+    """Oldest first."""
+    rows = book.db.cursor()
+    rows.row_factory = sqlite3.Row
+    rows.execute(f"SELECT * FROM games WHERE {condition} ORDER BY started, id", values)
+    return map(_record, rows)
+
+
+def has_game(book: Book, uid: str) -> bool:
+    return bool(book.db.execute("SELECT 1 FROM games WHERE uid = ?", (uid,)).fetchone())
+
+
+def add_game(book: Book, record: GameRecord, pgn_id: str | None = None) -> None:
+    row = _row(record) | {"pgn_id": pgn_id}
+    slots = ", ".join(f":{column}" for column in row)
+    book.db.execute(f"INSERT INTO games ({', '.join(row)}) VALUES ({slots})", row)
+    learn(book, record)
+
+
+def replace_game(book: Book, old: GameRecord, new: GameRecord, pgn_id: str | None) -> None:
+    row = _row(new) | {"pgn_id": pgn_id}
+    changes = ", ".join(f"{column} = :{column}" for column in row)
+    book.db.execute(f"UPDATE games SET {changes} WHERE uid = :old", row | {"old": old.uid})
+    learn(book, old, -1)
+    learn(book, new)
+
+
+def _row(record: GameRecord) -> dict[str, object]:
+    return {
+        "uid": record.uid,
+        "started": record.started,
+        "color": chess.COLOR_NAMES[record.color],
+        "fen": record.line.fen,
+        "chess960": record.line.chess960,
+        "moves": " ".join(record.line.moves),
+        "notes": json.dumps(record.notes, separators=(",", ":")),
+        "last_asked": record.last_asked,
+        **record.verdict._asdict(),
+        "engine": record.engine,
+        "opponent": record.opponent,
+        "player": record.player,
+        "hint": record_hint(record),
+    }
+
+
+def _record(row: sqlite3.Row) -> GameRecord:
+    return GameRecord(
+        uid=row["uid"],
+        color=row["color"] == "white",
+        line=Line(row["fen"], tuple(row["moves"].split()), bool(row["chess960"])),
+        verdict=Verdict(
+            Result(row["result"]), Source(row["source"]), row["reason"], bool(row["forfeit"])
+        ),
+        started=row["started"],
+        notes={int(ply): Note(*note) for ply, note in json.loads(row["notes"]).items()},
+        last_asked=row["last_asked"],
+        engine=row["engine"],
+        opponent=row["opponent"],
+        player=row["player"],
+    )

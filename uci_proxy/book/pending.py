@@ -1,0 +1,124 @@
+"""Games on their way into a book, kept in a folder beside it so that a kill loses none.
+
+Appending a line takes microseconds and waits for nobody, which no write to a shared book can
+promise. Each proxy holds a lock while it lives; once that is free, anyone stores its games.
+"""
+
+import contextlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from io import FileIO
+from pathlib import Path
+
+from uci_proxy.book.settling import record_game
+from uci_proxy.book.store import Book, BookError
+from uci_proxy.game.live import LiveGame, Step
+from uci_proxy.game.record import GameRecord
+
+_NEW_LOCK_SECONDS = 60
+
+
+def _folder(book_path: Path) -> Path:
+    return Path(f"{book_path.resolve()}-pending")
+
+
+def _lock(path: Path) -> sqlite3.Connection:
+    """SQLite's file locks work on every system, and end with their process."""
+    lock = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error:
+        lock.close()
+        raise
+    return lock
+
+
+class PendingGames:
+    """One proxy's journals. Raises OSError or sqlite3.Error where it cannot write."""
+
+    def __init__(self, book_path: Path) -> None:
+        self._folder = _folder(book_path)
+        self._owner = os.urandom(8).hex()
+        self._journal: FileIO | None = None
+        self._folder.mkdir(exist_ok=True)
+        self._lock = _lock(self._folder / f"{self._owner}.lock")
+
+    def _path(self, uid: str) -> Path:
+        return self._folder / f"{self._owner}.{uid}.jsonl"
+
+    def write(self, steps: list[Step]) -> None:
+        if steps[0][0] == "begin":
+            self.end_game()
+            self._journal = FileIO(self._path(steps[0][1]), "a")
+        if self._journal:
+            self._journal.write(json.dumps(steps).encode() + b"\n")
+
+    def end_game(self) -> None:
+        journal, self._journal = self._journal, None
+        if journal:
+            journal.close()
+
+    def discard(self, uid: str) -> None:
+        """The game is in the book. A journal that stays behind is only stored again, in vain."""
+        _remove(self._path(uid))
+
+    def close(self) -> None:
+        self.end_game()
+        self._lock.close()
+        _remove(self._folder / f"{self._owner}.lock")
+
+
+def read_up_to_date(book_path: Path) -> Book:
+    """Open a book for reading, after storing the games of killed proxies if it can be written."""
+    if any(_folder(book_path).glob("*.jsonl")):
+        with contextlib.suppress(BookError), Book.write(book_path, wait=2) as book:
+            store_abandoned(book)
+    return Book.read(book_path)
+
+
+def store_abandoned(book: Book) -> list[GameRecord]:
+    """Store the games of proxies that are gone."""
+    stored = []
+    for journal in _abandoned(_folder(book.path)):
+        records = _replay(journal)
+        with book.transaction():
+            stored += [new for record in records if (new := record_game(book, record))]
+        _remove(journal)
+    return stored
+
+
+def _abandoned(folder: Path) -> Iterator[Path]:
+    for owner in {path.name.partition(".")[0] for path in folder.glob("*.*")}:
+        lock_path = folder / f"{owner}.lock"
+        journals = sorted(folder.glob(f"{owner}.*.jsonl"))
+        try:
+            # A lock file exists a moment before its owner holds it.
+            if not journals and time.time() - lock_path.stat().st_mtime < _NEW_LOCK_SECONDS:
+                continue
+            _lock(lock_path).close()
+        except (OSError, sqlite3.Error):
+            continue
+        yield from journals
+        _remove(lock_path)
+
+
+def _replay(journal: Path) -> list[GameRecord]:
+    game = None
+    # A power cut can tear the last line, and another proxy may have stored the file by now.
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        for line in journal.read_bytes().splitlines():
+            for step in json.loads(line):
+                if game is None:
+                    game = LiveGame.begin(step)
+                else:
+                    game.apply(step)
+    return game.records() if game else []
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -1,0 +1,95 @@
+"""Tolerance-Thompson selection: the one rule by which any book move is chosen."""
+
+import random
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.book.evidence import evidence_at
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.posterior import Posterior, posteriors, thinking_score
+from uci_proxy.book.store import Book
+from uci_proxy.game.keys import legal_move, position_key
+
+
+class Candidate(NamedTuple):
+    move: chess.Move
+    posterior: Posterior
+
+
+class OutOfBook(NamedTuple):
+    reason: str
+
+
+def candidates(book: Book, board: chess.Board, policy: Policy) -> list[Candidate] | OutOfBook:
+    if board.ply() >= policy.depth:
+        return OutOfBook("past BookDepth")
+    moves = evidence_at(book, position_key(board))
+    known = posteriors(moves, policy.frequency, policy.imported_cap)
+    if not known:
+        return OutOfBook("the position is not in the book")
+    earlier = _earlier_setups(board)
+    found = [
+        Candidate(move, posterior)
+        for text, posterior in known.items()
+        if (move := legal_move(board, text))
+        and (_moved(board.occupied_co[board.turn], move) not in earlier or board.is_zeroing(move))
+    ]
+    if not found:
+        return OutOfBook("every book move here would repeat a position or is illegal")
+    if max(candidate.posterior.score for candidate in found) < thinking_score(moves):
+        return OutOfBook("every book move here scores worse than thinking")
+    return found
+
+
+def _moved(pieces: chess.Bitboard, move: chess.Move) -> chess.Bitboard:
+    return pieces ^ chess.BB_SQUARES[move.from_square] ^ chess.BB_SQUARES[move.to_square]
+
+
+def _earlier_setups(board: chess.Board) -> set[chess.Bitboard]:
+    """Where the mover's pieces have stood since the last capture or pawn move.
+
+    Going back to one of these either repeats a position or lets the opponent repeat it.
+    """
+    setups = set()
+    pieces = board.occupied_co[board.turn]
+    for back in range(2, min(board.halfmove_clock, len(board.move_stack)) + 1, 2):
+        pieces = _moved(pieces, board.move_stack[-back])
+        setups.add(pieces)
+    return setups
+
+
+def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> int:
+    """Sample each move's score, then choose among those within the tolerance of the best."""
+    if len(options) == 1:
+        return 0
+    gamma, draw_value = rng.gammavariate, 0.5 + policy.contempt
+    samples = []
+    for wins, draws, losses in options:
+        win, draw, loss = gamma(wins, 1), gamma(draws, 1), gamma(losses, 1)
+        samples.append((win + draw_value * draw) / (win + draw + loss))
+    best = max(samples)
+    if not policy.tolerance:
+        return samples.index(best)
+    weights = [max(0.0, 1 - (best - sample) / policy.tolerance) for sample in samples]
+    return rng.choices(range(len(options)), weights)[0]
+
+
+def choose(
+    book: Book, board: chess.Board, policy: Policy, rng: random.Random
+) -> Candidate | OutOfBook:
+    found = candidates(book, board, policy)
+    if isinstance(found, OutOfBook):
+        return found
+    return found[pick([candidate.posterior for candidate in found], policy, rng)]
+
+
+def likeliest_reply(book: Book, board: chess.Board, move: chess.Move) -> chess.Move | None:
+    """The most common answer to `move`, to ponder on."""
+    board.push(move)
+    try:
+        replies = evidence_at(book, position_key(board))
+        return legal_move(board, max(replies, key=lambda r: replies[r].imported.games, default=""))
+    finally:
+        board.pop()

@@ -1,0 +1,145 @@
+"""Join recorded games and the host's PGN games, whichever arrives first.
+
+A PGN game settles at most one record of each colour, and a record is settled once. Callers
+hold the transaction.
+"""
+
+import json
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+
+import chess
+
+from uci_proxy.book import games
+from uci_proxy.book.store import Book
+from uci_proxy.game import matching
+from uci_proxy.game.record import GameRecord
+from uci_proxy.game.result import Result
+from uci_proxy.game.written import WrittenGame, same_name
+
+RECENT_GAMES = 2000
+"""PGN games kept for records that are still open in other proxies; far above any concurrency."""
+
+_ADDED = "pgn-"
+"""Begins the uid of a game that we know only from PGN."""
+
+
+def pgn_id(fingerprint: str, occurrence: int) -> str:
+    """Identical games in one file are different games; in a copy of it they are the same."""
+    return f"{fingerprint}-{occurrence}"
+
+
+def record_game(book: Book, record: GameRecord) -> GameRecord | None:
+    """Store a finished game, as it then stands; None if the book already has it."""
+    if games.has_game(book, record.uid):
+        return None
+    best = None
+    for identity, written in _recent(book, matching.record_hint(record)):
+        holder = _holder(book, identity, record.color)
+        # 'book learn' may have added this very game while it was still open here.
+        if holder and not (holder.uid.startswith(_ADDED) and holder.started > record.started):
+            continue
+        try:
+            line = written.line()
+        except ValueError:
+            continue
+        fit = matching.fit(record, written, line)
+        if fit and (best is None or fit > best[0]):
+            best = (fit, matching.settled(record, written, line), _claim(identity, written), holder)
+    _, stored, claim, holder = best or ((), record, None, None)
+    if holder:
+        games.replace_game(book, holder, stored, claim)
+    else:
+        games.add_game(book, stored, claim)
+    return stored
+
+
+def offer(book: Book, written: WrittenGame, identity: str, player: str = "") -> list[GameRecord]:
+    """Settle the records that a PGN game is, and return those that changed.
+
+    Raises ValueError if its moves are needed and are not legal.
+    """
+    _remember(book, written, identity)
+    changed = []
+    for color in chess.COLORS:
+        if _holder(book, identity, color):
+            continue
+        suspects = list(_suspects(book, written, color, player))
+        if not suspects:
+            continue
+        line = written.line()
+        fits = [(fit, old) for old in suspects if (fit := matching.fit(old, written, line))]
+        if fits:
+            _, old = max(fits, key=lambda pair: pair[0])
+            new = matching.settled(old, written, line)
+            games.replace_game(book, old, new, _claim(identity, written))
+            if new != old:
+                changed.append(new)
+    return changed
+
+
+def add_played_elsewhere(book: Book, written: WrittenGame, identity: str, player: str) -> int:
+    """Add `player`'s side of a finished game that no record claims. Raises ValueError."""
+    if written.result is Result.UNKNOWN or not written.sans:
+        return 0
+    colors = [color for color in written.side_of(player) if not _holder(book, identity, color)]
+    for color in colors:
+        record = GameRecord(
+            uid=f"{_ADDED}{identity}-{chess.COLOR_NAMES[color]}",
+            color=color,
+            line=written.line(),
+            verdict=matching.host_verdict(written),
+            started=time.time(),
+            last_asked=len(written.sans),
+            opponent=written.name(not color),
+            player=written.name(color),
+        )
+        games.add_game(book, record, identity)
+    return len(colors)
+
+
+def _claim(identity: str, written: WrittenGame) -> str | None:
+    """An unfinished PGN game withdraws a guess, but the true result may still follow."""
+    return None if written.result is Result.UNKNOWN else identity
+
+
+def _holder(book: Book, identity: str, color: chess.Color) -> GameRecord | None:
+    found = games.games_where(
+        book, "pgn_id = ? AND color = ?", (identity, chess.COLOR_NAMES[color])
+    )
+    return next(iter(list(found)), None)
+
+
+def _suspects(
+    book: Book, written: WrittenGame, color: chess.Color, player: str
+) -> Iterable[GameRecord]:
+    # The unary plus keeps SQLite on the hint's index; most games may lack a pgn_id.
+    alike = "hint IN (?, ?, ?) AND color = ? AND +pgn_id IS"
+    values = (*matching.written_hints(written), chess.COLOR_NAMES[color])
+    yield from games.games_where(book, f"{alike} NULL", values)
+    if player and color in written.side_of(player):
+        # Without names, a record may have gone to the same moves with colours swapped.
+        for record in games.games_where(book, f"{alike} NOT NULL", values):
+            mirrored = same_name(record.opponent, player) and not same_name(record.player, player)
+            if mirrored and not record.uid.startswith(_ADDED):
+                yield replace(record, opponent="")
+
+
+def _remember(book: Book, written: WrittenGame, identity: str) -> None:
+    book.db.execute(
+        "INSERT OR IGNORE INTO pgn_recent VALUES (NULL, ?, ?, ?, ?, ?)",
+        (identity, *matching.written_hints(written), json.dumps(written, separators=(",", ":"))),
+    )
+    book.db.execute(
+        "DELETE FROM pgn_recent WHERE id <= (SELECT max(id) FROM pgn_recent) - ?", (RECENT_GAMES,)
+    )
+
+
+def _recent(book: Book, hint: str) -> Iterable[tuple[str, WrittenGame]]:
+    rows = book.db.execute(
+        "SELECT pgn_id, game FROM pgn_recent WHERE ? IN (hint0, hint1, hint2) ORDER BY id", (hint,)
+    )
+    for identity, game in rows.fetchall():
+        tags, sans, result, remark = json.loads(game)
+        yield identity, WrittenGame(tags, tuple(sans), Result(result), remark)

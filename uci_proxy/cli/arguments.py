@@ -1,0 +1,61 @@
+"""Arguments that several commands share."""
+
+from collections.abc import Iterable
+
+import chess
+import click
+
+from uci_proxy.book.policy import Policy
+from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command
+from uci_proxy.errors import UserError
+from uci_proxy.game.written import typed_position
+from uci_proxy.proxy.options import OPTIONS, POLICY_OPTIONS, Settings
+
+engine_flag = click.option(
+    "--engine", metavar="CMD", default="", help="A path or command line. Default: Stockfish."
+)
+moves_flag = click.option("--moves", default="", help="Moves that lead there, in UCI or SAN.")
+fen_flag = click.option("--fen", help="The position to start from.")
+set_flag = click.option(
+    "--set",
+    "settings",
+    metavar="NAME=VALUE",
+    multiple=True,
+    help="A book option, as in BookTolerance=40.",
+)
+
+
+def announced_engine(text: str) -> list[str]:
+    command = engine_command(text)
+    if command == STAND_IN:
+        click.echo(STAND_IN_NOTICE, err=True)
+    return command
+
+
+def assignments(texts: Iterable[str]) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts]
+    for name, equals, _ in pairs:
+        if not equals:
+            raise click.UsageError(f"Expected NAME=VALUE, not '{name}'.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def policy_from(texts: Iterable[str]) -> Policy:
+    settings = Settings()
+    for name, value in assignments(texts).items():
+        option = OPTIONS.get(name.lower())
+        if option is None or option not in POLICY_OPTIONS:
+            known = ", ".join(option.name for option in POLICY_OPTIONS)
+            raise click.UsageError(f"'{name}' is not one of {known}.")
+        try:
+            settings.set(option, option.parse(value))
+        except ValueError as error:
+            raise click.UsageError(f"Cannot set {name} to '{value}': {error}.") from error
+    return settings.policy
+
+
+def board_from(fen: str | None, moves: str) -> chess.Board:
+    try:
+        return typed_position(fen, moves)
+    except ValueError as error:
+        raise UserError(f"{error}. Check --fen and --moves.") from error

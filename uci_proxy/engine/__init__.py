@@ -1,0 +1,1 @@
+"""Finding, starting, talking to and ending an engine."""

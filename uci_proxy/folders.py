@@ -1,0 +1,32 @@
+"""Where our files live."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def data_folder() -> Path:
+    if chosen := os.environ.get("UCI_PROXY_HOME"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_data_path("uci-proxy", appauthor=False)
+
+
+def default_book() -> Path:
+    return data_folder() / "book.sqlite"
+
+
+def default_config() -> Path:
+    return data_folder() / "config.toml"
+
+
+def starter_book() -> Path:
+    in_wheel = PACKAGE / "books" / "starter.sqlite"
+    return in_wheel if in_wheel.exists() else PACKAGE.parent / "books" / "starter.sqlite"
+
+
+def typed_path(text: str) -> Path:
+    """A path as people enter it: Explorer's "Copy as path" adds the quotes."""
+    return Path(os.path.expanduser(text.strip().strip('"'))).absolute()  # noqa: PTH111 - never raises

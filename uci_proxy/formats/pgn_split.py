@@ -1,0 +1,71 @@
+"""Cut PGN into games without reading their moves.
+
+A run of tags starts a game wherever it stands. Blank lines mean nothing, and neither an
+unclosed comment nor a missing result can swallow the next game.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+RESULT = (
+    rb"(?:1 ?- ?0|0 ?- ?1|1/2(?: ?- ?1/2)?|(?:\xc2?\xbd)(?: ?- ?\xc2?\xbd)?|0\.5 ?- ?0\.5"
+    rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
+)
+TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]*?)"[ \t]*\]')
+_TAG_RUN = re.compile(rb"(?:" + TAG.pattern + rb"\s*)+")
+_FIRST_TAG = re.compile(rb'\[[ \t]*[A-Za-z]\w*[ \t]*"')
+_ENDS_GAME = re.compile(RESULT + rb"[ \t]*(?:\xef\xbb\xbf)?\Z")
+_UNTAGGED = re.compile(
+    rb"(?:\A|[\r\n]|\xef\xbb\xbf)[ \t]*(1[ \t]*\.\s*(?:[a-h][1-8]|[NnS][a-h][13])[^\r\n]*)"
+)
+_GOES_ON = re.compile(rb"\s2[ \t]*\.|\s" + RESULT)
+_AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=\s+1[ \t]*\.)")
+
+
+class RawGame(NamedTuple):
+    start: int
+    end: int
+    tags: bytes
+    movetext: bytes
+
+
+def split_games(data: bytes) -> Iterator[RawGame]:
+    """The games in `data`, with their offsets. The last one may be cut short."""
+    start = moves_start = 0
+    for run_start, run_end in _tag_runs(data):
+        yield from _games_between(data, start, moves_start, run_start)
+        start, moves_start = run_start, run_end
+    yield from _games_between(data, start, moves_start, len(data))
+
+
+def _tag_runs(data: bytes) -> Iterator[tuple[int, int]]:
+    position = 0
+    while found := _FIRST_TAG.search(data, position):
+        start = found.start()
+        before = data[max(0, start - 24) : start].rstrip(b" \t").removesuffix(b"\xef\xbb\xbf")
+        run = _TAG_RUN.match(data, start)
+        if run and (not before or before[-1] in b"\r\n\x1a" or _ENDS_GAME.search(before)):
+            yield start, run.end()
+            position = run.end()
+        else:
+            position = found.end()
+
+
+def _games_between(data: bytes, start: int, moves_start: int, end: int) -> Iterator[RawGame]:
+    """Usually one game; none for a title, and several where games have no tags."""
+    if start == moves_start:
+        first = _UNTAGGED.search(data, start, end)
+        if not first or not _GOES_ON.search(data, first.start(1), end):
+            return
+        start = moves_start = first.start(1)
+    for found in _AFTER_RESULT.finditer(data, moves_start, end):
+        if not found[0].startswith(b"{"):
+            cut = found.end()
+            yield RawGame(start, cut, data[start:moves_start], data[moves_start:cut])
+            start = moves_start = cut
+    yield RawGame(start, end, data[start:moves_start], data[moves_start:end])
+
+
+def count_lines(data: bytes, start: int, end: int) -> int:
+    return data.count(b"\n", start, end) or data.count(b"\r", start, end)

@@ -1,0 +1,1 @@
+"""Positions, games and their outcomes. No I/O."""

@@ -1,0 +1,37 @@
+"""One side's record of a game: what the book stores and learns from."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.game.line import Line
+from uci_proxy.game.result import Verdict
+
+
+class Note(NamedTuple):
+    """Where one of our moves came from, with the engine's view from our side."""
+
+    book: bool = False
+    cp: int | None = None
+    mate: int | None = None
+    depth: int | None = None
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    uid: str
+    """Unique, so that writing a game twice stores it once."""
+    color: chess.Color
+    line: Line
+    verdict: Verdict
+    started: float
+    """Seconds since the epoch."""
+    notes: dict[int, Note] = field(default_factory=dict)
+    """By index into the moves. Moves that the host imposed have none."""
+    last_asked: int = 0
+    """How many moves had been played when the host last asked us for one."""
+    engine: str = ""
+    opponent: str = ""
+    player: str = ""
+    """Our name in the host's PGN, once we know it."""

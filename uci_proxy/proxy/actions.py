@@ -1,0 +1,64 @@
+"""What the session asks the relay to do. The session itself does no I/O."""
+
+from dataclasses import dataclass
+
+from uci_proxy.game.live import LiveGame, Step
+
+
+@dataclass(slots=True)
+class ToHost:
+    line: str
+
+
+@dataclass(slots=True)
+class ToEngine:
+    line: str
+
+
+@dataclass(slots=True)
+class Tell:
+    """Something that the user has to know."""
+
+    message: str
+
+
+@dataclass(slots=True)
+class Log:
+    message: str
+
+
+@dataclass(slots=True)
+class StartEngine:
+    """End the running engine, start this one and send it `uci`."""
+
+    command: str
+
+
+@dataclass(slots=True)
+class EndEngine:
+    pass
+
+
+@dataclass(slots=True)
+class Journal:
+    steps: list[Step]
+
+
+@dataclass(slots=True)
+class Learn:
+    """Store this game, if any, and look for new results."""
+
+    game: LiveGame | None = None
+
+
+@dataclass(slots=True)
+class Prepare:
+    """The clock is not running: open the book, and let learning catch up."""
+
+
+@dataclass(slots=True)
+class Exit:
+    status: int
+
+
+Action = ToHost | ToEngine | Tell | Log | StartEngine | EndEngine | Journal | Learn | Prepare | Exit

@@ -1,0 +1,104 @@
+"""What the flags and the config file say, before any host speaks."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from uci_proxy.engine.command import join_command, split_command
+from uci_proxy.errors import UserError
+from uci_proxy.folders import default_config, typed_path
+from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, OPTIONS, RESULTS_PGN, Option, Value
+from uci_proxy.text import decode
+
+_KEYS = OPTIONS | {"engine": ENGINE_PATH, "book": BOOK_FILE}
+_BACKSLASH_CURE = "Put Windows paths in single quotes, as in engine = 'C:\\engines\\sf.exe'."
+
+
+@dataclass
+class Config:
+    options: dict[Option, Value] = field(default_factory=dict)
+    engine_options: dict[str, str] = field(default_factory=dict)
+    log: Path | None = None
+    start_timeout: float = 8.0
+    """Seconds; hosts themselves give up on us after 10."""
+    problems: list[str] = field(default_factory=list)
+
+
+def load_config(path: Path | None, engine: str = "", book: str = "", log: str = "") -> Config:
+    """The file at `path`, or the user's own if there is one, with the flags laid over it."""
+    config = Config()
+    if path or default_config().is_file():
+        _read_file(config, (path or default_config()).absolute())
+    if engine:
+        config.options[ENGINE_PATH] = engine
+    if book:
+        config.options[BOOK_FILE] = str(typed_path(book))
+    if log:
+        config.log = typed_path(log)
+    return config
+
+
+def _read_file(config: Config, path: Path) -> None:
+    import tomllib
+
+    try:
+        table = tomllib.loads("\n".join(re.split(r"\r*\n|\r", decode(path.read_bytes()))))
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}. Check --config.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}. {_BACKSLASH_CURE}") from error
+    for key, value in table.items():
+        try:
+            _take(config, key, value, path.parent)
+        except ValueError as error:
+            problem = f"{path}: cannot set {key} to {value!r}: {error}."
+            # Going on would play with another engine, or teach another book, than was meant.
+            if _KEYS.get(_plain(key)) in (ENGINE_PATH, BOOK_FILE):
+                raise UserError(problem) from error
+            config.problems.append(problem)
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[-_ ]", "", key.lower())
+
+
+def _take(config: Config, key: str, value: Any, folder: Path) -> None:
+    name = _plain(key)
+    if name == "engineoptions" and isinstance(value, dict):
+        config.engine_options = {option: _text(setting) for option, setting in value.items()}
+    elif name == "log":
+        config.log = _beside(folder, _text(value))
+    elif name == "starttimeout":
+        config.start_timeout = float(_text(value))
+    elif option := _KEYS.get(name):
+        parsed = option.parse(_text(value))
+        if parsed and option in (BOOK_FILE, RESULTS_PGN):
+            parsed = str(_beside(folder, str(parsed)))
+        elif parsed and option is ENGINE_PATH:
+            parsed = _engine_beside(folder, str(parsed))
+        config.options[option] = parsed
+    else:
+        known = ", ".join(option.name for option in OPTIONS.values())
+        raise ValueError(f"the keys are {known}, log, start_timeout and [engine_options]")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict | list):
+        raise ValueError("it takes a single value")
+    if isinstance(value, str) and re.search(r"[\0-\x1f]", value):
+        raise ValueError(f"it holds a control character. {_BACKSLASH_CURE[:-1]}")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _beside(folder: Path, text: str) -> Path:
+    """Hosts start us in any folder, so a relative path starts at the config file."""
+    return typed_path(text if text.startswith("~") else str(folder / text))
+
+
+def _engine_beside(folder: Path, command: str) -> str:
+    if (folder / command).is_file():
+        return str(folder / command)
+    program, *arguments = split_command(command) or [""]
+    beside = folder / program
+    return join_command([str(beside), *arguments]) if beside.is_file() else command

@@ -1,0 +1,130 @@
+"""The wrapped engine's options: how they are offered, and what a restarted engine is told."""
+
+import contextlib
+from collections.abc import Mapping
+
+from uci_proxy.proxy.options import OPTIONS
+from uci_proxy.uci.lines import setoption_line
+from uci_proxy.uci.options import Declaration, Handshake
+
+CLASH_PREFIX = "Engine "
+_BOOK_SWITCHES = ("ownbook", "own book", "usebook", "use book", "book")
+_FOR_US = {
+    # Hosts send these only to engines that declare them.
+    "uci_opponent": Declaration("UCI_Opponent", "string", "type string default <empty>"),
+    "uci_analysemode": Declaration("UCI_AnalyseMode", "check", "type check default false"),
+}
+
+
+def engine_side_name(name: str) -> str:
+    bare = name[len(CLASH_PREFIX) :]
+    return (
+        bare if name.lower().startswith(CLASH_PREFIX.lower()) and bare.lower() in OPTIONS else name
+    )
+
+
+class EngineOptions:
+    def __init__(self, configured: Mapping[str, str]) -> None:
+        self.handshake = Handshake()
+        self._offered = self.handshake
+        self._values: dict[str, tuple[str, str]] = {}
+        self._untried: set[str] = set()
+        self._withheld: dict[str, tuple[str, str]] = {}
+        for name, value in configured.items():
+            self._keep(engine_side_name(name), value)
+
+    def value(self, name: str) -> str:
+        return self._values.get(name.lower(), ("", ""))[1]
+
+    def offer(self) -> list[Declaration]:
+        self._offered = self.handshake
+        offered = []
+        for key, declared in (_FOR_US | self.handshake.options).items():
+            if key in self._values and self._allows(declared, self._values[key][1]):
+                declared = declared.with_default(self._values[key][1])
+            elif self._is_book_switch(declared):
+                declared = declared.with_default("false")
+            if key in OPTIONS:
+                declared = declared._replace(name=CLASH_PREFIX + declared.name)
+            offered.append(declared)
+        return offered
+
+    def is_unknown(self, name: str) -> bool:
+        return name.lower() not in _FOR_US and name.lower() not in self.handshake.options
+
+    def set(self, name: str, value: str | None) -> str | None:
+        """The line for the engine, if it needs one. Raises ValueError for a bad value."""
+        key = name.lower()
+        declared = self.handshake.options.get(key)
+        if rule := declared or _FOR_US.get(key):
+            rule.check(value)
+        if value is not None or (declared and declared.kind == "string"):
+            self._keep(name, value or "")
+        if (key in _FOR_US and not declared) or self._is_other_engines_default(key, value):
+            return None
+        return setoption_line(declared.name if declared else name, value)
+
+    def restore(self, same_engine: bool) -> list[str]:
+        """The lines that set up a fresh engine. Another engine gets only what it declares."""
+        options = self.handshake.options
+        lines = [
+            setoption_line(declared.name, "false")
+            for key, declared in options.items()
+            if self._is_book_switch(declared) and key not in self._values
+        ]
+        for key, (name, value) in self._values.items():
+            if declared := options.get(key):
+                if self._allows(declared, value) and not self._is_other_engines_default(key, value):
+                    lines.append(setoption_line(declared.name, value))
+            elif same_engine and key not in _FOR_US:
+                lines.append(setoption_line(name, value))
+        return lines
+
+    def problems(self) -> list[str]:
+        """The values that this engine does not take."""
+        found = []
+        for key, (name, value) in self._values.items():
+            declared = self.handshake.options.get(key)
+            if self.is_unknown(key) or (declared and not self._allows(declared, value)):
+                found.append(f"{self.handshake.name} does not offer {name} = {value}.")
+        return found
+
+    def confirm(self) -> None:
+        """The engine has finished a search with these values."""
+        self._untried.clear()
+        self._withheld = {}
+
+    def withhold_untried(self) -> list[str]:
+        """Leave out the values that no search has survived, in case one is the killer."""
+        suspects = [key for key in self._values if key in self._untried and key[:4] != "uci_"]
+        self._withheld = {key: self._values.pop(key) for key in suspects}
+        return [name for name, _ in self._withheld.values()]
+
+    def reinstate(self) -> None:
+        self._values = self._withheld | self._values
+        self._withheld = {}
+
+    def _keep(self, name: str, value: str) -> None:
+        if self._values.get(name.lower()) != (name, value):
+            self._untried.add(name.lower())
+        self._values[name.lower()] = (name, value)
+
+    def _is_other_engines_default(self, key: str, value: str | None) -> bool:
+        """Arena sends back every default; one engine's network file would break another."""
+        offered = self._offered.options.get(key)
+        return (
+            offered is not None
+            and self._offered.name != self.handshake.name
+            and offered.details.split() == ["type", "string", "default", *(value or "").split()]
+        )
+
+    @staticmethod
+    def _is_book_switch(declared: Declaration) -> bool:
+        return declared.kind == "check" and declared.name.lower() in _BOOK_SWITCHES
+
+    @staticmethod
+    def _allows(declared: Declaration, value: str) -> bool:
+        with contextlib.suppress(ValueError):
+            declared.check(value)
+            return True
+        return False

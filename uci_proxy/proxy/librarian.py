@@ -1,0 +1,134 @@
+"""The book as the proxy uses it. Any trouble costs a book move and one message, never the game."""
+
+import random
+import sqlite3
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import chess
+
+from uci_proxy.book.selection import OutOfBook, choose, likeliest_reply
+from uci_proxy.book.store import Book, BookError
+from uci_proxy.folders import default_book, starter_book, typed_path
+from uci_proxy.game.live import LiveGame, Step
+from uci_proxy.proxy.learner import Learner
+from uci_proxy.proxy.options import BOOK_FILE, LEARN, RESULTS_PGN, SEED, Settings, Value
+from uci_proxy.proxy.player import BookMove
+
+_READ_SECONDS = 0.05
+_CREATE_SECONDS = 5.0
+_CLOSE_SECONDS = 3.0
+
+
+class Librarian:
+    """Opens the book only when it is needed, since hosts set options in any order."""
+
+    def __init__(
+        self, settings: Settings, tell: Callable[[str], None], log: Callable[[str], None]
+    ) -> None:
+        self._settings, self._say, self._log = settings, tell, log
+        self._told: set[str] = set()
+        self._revision = -1
+        self._opened: tuple[Value, Value] | None = None
+        self._book: Book | None = None
+        self._learner: Learner | None = None
+        self._results: Path | None = None
+        self._seed: Value = 0
+        self._rng = random.Random()
+
+    def ask(self, board: chess.Board, ponder: bool) -> BookMove | OutOfBook:
+        self._follow_settings()
+        if not self._book:
+            return OutOfBook("the book could not be opened")
+        try:
+            choice = choose(self._book, board, self._settings.policy, self._rng)
+            if isinstance(choice, OutOfBook):
+                return choice
+            reply = likeliest_reply(self._book, board, choice.move) if ponder else None
+            return BookMove(choice.move, choice.posterior.score, reply)
+        except (sqlite3.Error, ArithmeticError, TypeError, ValueError) as error:
+            problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."
+            self._tell(f"{BookError(self._book.path, problem)} The engine plays instead.")
+            return OutOfBook("the book could not be read")
+
+    def prepare(self) -> threading.Event | None:
+        """Returns an event that is set once learning has caught up, if it is behind."""
+        self._follow_settings()
+        return self._learner.take_caught_up() if self._learner else None
+
+    def journal(self, steps: list[Step]) -> None:
+        if steps[0][0] == "begin":
+            self._follow_settings()
+        if self._learner:
+            self._learner.journal(steps)
+
+    def learn(self, game: LiveGame | None) -> None:
+        if self._learner:
+            self._learner.catch_up(self._results, game)
+        if not game and not self._book:
+            # A new game is the time to try a failed book again.
+            self._revision, self._opened = -1, None
+
+    def close(self) -> None:
+        if self._book:
+            self._book.close()
+        if self._learner:
+            self._learner.close(_CLOSE_SECONDS)
+        self._book = self._learner = None
+
+    def finish(self) -> None:
+        """Results may have arrived since the last launch, even if no game was played."""
+        if self._settings[RESULTS_PGN]:
+            self._follow_settings()
+        self.close()
+
+    def _tell(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self._say(message)
+
+    def _follow_settings(self) -> None:
+        settings = self._settings
+        if settings.revision == self._revision:
+            return
+        self._revision = settings.revision
+        if settings[SEED] != self._seed:
+            self._seed = settings[SEED]
+            self._rng.seed(self._seed or None)
+        self._results = typed_path(str(settings[RESULTS_PGN])) if settings[RESULTS_PGN] else None
+        try:
+            if self._opened != (settings[BOOK_FILE], settings[LEARN]):
+                self._opened = (settings[BOOK_FILE], settings[LEARN])
+                self.close()
+                self._open(str(settings[BOOK_FILE]), bool(settings[LEARN]))
+            if self._results and not self._results.parent.is_dir():
+                self._tell(f"ResultsPGN {self._results}: its folder does not exist.")
+        except (BookError, OSError) as error:
+            self._tell(str(error))
+        if self._learner:
+            self._learner.catch_up(self._results)
+
+    def _open(self, name: str, learn: bool) -> None:
+        path = typed_path(name) if name else default_book()
+        if learn and path.resolve() == starter_book():
+            self._tell(f"{path} is the starter book, which never learns. Use a copy of it.")
+        elif learn:
+            self._open_to_learn(path, is_default=not name)
+            return
+        self._book = Book.read(path if name or path.exists() else starter_book(), _READ_SECONDS)
+
+    def _open_to_learn(self, path: Path, is_default: bool) -> None:
+        if is_default:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        is_new = not path.exists() or not path.stat().st_size
+        try:
+            wait = _CREATE_SECONDS if is_new else _READ_SECONDS
+            Book.write(path, create=True, seed=starter_book(), wait=wait).close()
+            if is_new:
+                (self._log if is_default else self._tell)(f"Created {path} from the starter book.")
+        finally:
+            # Even a book that cannot be written may be read, and its games can wait beside it.
+            if path.is_file():
+                self._learner = Learner(path, self._tell, self._log)
+                self._book = Book.read(path, _READ_SECONDS)

@@ -1,0 +1,92 @@
+"""Our UCI options. Each is declared here once, for the handshake, the config file and the CLI."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from uci_proxy.book.policy import Policy
+from uci_proxy.uci.options import EMPTY, Declaration
+
+Value = str | int | bool
+_DEFAULT = Policy()
+
+
+class Option(NamedTuple):
+    name: str
+    default: Value
+    limits: tuple[int, int] | None = None
+
+    def declaration(self, value: Value) -> Declaration:
+        if self.limits:
+            low, high = self.limits
+            return Declaration(self.name, "spin", f"type spin default {value} min {low} max {high}")
+        if isinstance(value, bool):
+            return Declaration(self.name, "check", f"type check default {str(value).lower()}")
+        return Declaration(self.name, "string", f"type string default {value or EMPTY}")
+
+    def parse(self, text: str | None) -> Value:
+        """Raises ValueError, saying what is allowed."""
+        self.declaration(self.default).check(text)
+        text = (text or "").strip()
+        if self.limits:
+            return int(text)
+        if isinstance(self.default, bool):
+            return text.lower() == "true"
+        if "\0" in text:
+            raise ValueError("a path cannot hold a NUL character")
+        return "" if text == EMPTY else text
+
+
+ENGINE_PATH = Option("EnginePath", "")
+OWN_BOOK = Option("OwnBook", True)
+BOOK_FILE = Option("BookFile", "")
+DEPTH = Option("BookDepth", _DEFAULT.depth, (0, 1000))
+TOLERANCE = Option("BookTolerance", round(_DEFAULT.tolerance * 1000), (0, 1000))
+CONTEMPT = Option("BookContempt", round(_DEFAULT.contempt * 1000), (-500, 500))
+FREQUENCY = Option("BookFrequency", round(_DEFAULT.frequency * 1000), (0, 1000))
+PRIOR_GAMES = Option("BookPriorGames", _DEFAULT.imported_cap, (0, 1_000_000_000))
+LEARN = Option("BookLearn", True)
+SEED = Option("BookSeed", 0, (0, 2**31 - 1))
+RESULTS_PGN = Option("ResultsPGN", "")
+
+POLICY_OPTIONS = (DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES)
+OPTIONS = {
+    option.name.lower(): option
+    for option in (ENGINE_PATH, OWN_BOOK, BOOK_FILE, *POLICY_OPTIONS, LEARN, SEED, RESULTS_PGN)
+}
+
+
+class Settings:
+    """The options' values: those given at launch, and over them those that the host sets."""
+
+    def __init__(self, at_launch: Mapping[Option, Value] | None = None) -> None:
+        self._at_launch = {option: option.default for option in OPTIONS.values()}
+        self._at_launch.update(at_launch or {})
+        self._values = dict(self._at_launch)
+        self.revision = 0
+        self.policy = self._policy()
+
+    def __getitem__(self, option: Option) -> Value:
+        return self._values[option]
+
+    def resolve(self, option: Option, text: str | None) -> Value:
+        """An emptied path goes back to what it was at launch. Raises ValueError."""
+        value = option.parse(text)
+        return self._at_launch[option] if value == "" else value
+
+    def set(self, option: Option, value: Value) -> None:
+        self._values[option] = value
+        self.revision += 1
+        self.policy = self._policy()
+
+    def declarations(self) -> list[Declaration]:
+        """With today's values as defaults, since Arena sends every default back."""
+        return [option.declaration(value) for option, value in self._values.items()]
+
+    def _policy(self) -> Policy:
+        return Policy(
+            depth=int(self[DEPTH]),
+            tolerance=int(self[TOLERANCE]) / 1000,
+            contempt=int(self[CONTEMPT]) / 1000,
+            frequency=int(self[FREQUENCY]) / 1000,
+            imported_cap=int(self[PRIOR_GAMES]),
+        )

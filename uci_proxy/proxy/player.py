@@ -1,0 +1,195 @@
+"""Answer `go`: from the book or by the engine, and keep the game's record in step."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.book.selection import OutOfBook
+from uci_proxy.game.cursor import Cursor
+from uci_proxy.game.record import Note
+from uci_proxy.proxy.actions import Action, Log, Tell, ToEngine, ToHost
+from uci_proxy.proxy.engine_options import EngineOptions
+from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
+from uci_proxy.proxy.tracker import Tracker
+from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
+
+_GAME_OVER = "the game is over"
+_KEPT_INFOS = 600
+"""Enough to reach the best line behind the widest MultiPV."""
+_LARGEST_BOOK_CP = 200
+"""A book's estimate must never make a host adjudicate the game as lost."""
+
+
+class BookMove(NamedTuple):
+    move: chess.Move
+    score: float
+    ponder: chess.Move | None = None
+
+
+AskBook = Callable[[chess.Board, bool], BookMove | OutOfBook]
+"""Takes the position, and whether a move to ponder on is wanted."""
+
+
+@dataclass(slots=True)
+class Search:
+    go: Go
+    started: float
+    is_play: bool
+    """Part of a game rather than analysis; a ponder search only after its `ponderhit`."""
+    book_move: BookMove | None
+    stopped: float | None = None
+    infos: deque[str] = field(default_factory=lambda: deque(maxlen=_KEPT_INFOS))
+
+
+class Player:
+    def __init__(
+        self, actions: list[Action], settings: Settings, options: EngineOptions, ask_book: AskBook
+    ) -> None:
+        self.search: Search | None = None
+        self.tracker = Tracker(actions)
+        self._actions = actions
+        self._settings = settings
+        self._options = options
+        self._ask_book = ask_book
+        self._cursor = Cursor()
+        self._position = "position startpos"
+        self._understood = True
+        self._at_position = True
+        """False once the cursor has moved on by our answer."""
+
+    def new_game(self) -> None:
+        self.tracker.finish()
+        self._cursor.new_game()
+
+    def position(self, line: str) -> None:
+        self._position = line
+        self._follow()
+        if self._understood and not self._is_on("UCI_AnalyseMode"):
+            self.tracker.see(self._cursor.line)
+
+    def _follow(self) -> None:
+        self._at_position, self._understood = True, False
+        if self._options.value("UCI_Variant").lower() not in ("", "chess", "standard"):
+            return
+        try:
+            self._cursor.follow(*parse_position(self._position), self._is_on("UCI_Chess960"))
+            self._understood = True
+        except ValueError as error:
+            self._actions.append(Tell(f"Bad line ({error}): {self._position}"))
+
+    def _is_on(self, option: str) -> bool:
+        return self._options.value(option).lower() == "true"
+
+    def go(self, line: str, now: float) -> None:
+        go = Go(tuple(line.split()))
+        if not self._at_position and self._understood:
+            self._follow()
+        if problem := go.bad_number():
+            self._actions.append(Tell(f"Bad line ({problem}): {line}"))
+        not_play = self._why_not_play(go)
+        answer = OutOfBook(not_play) if not_play else self._consult_book(go)
+        book_move = answer if isinstance(answer, BookMove) else None
+        self.search = search = Search(go, now, not not_play, book_move)
+        if isinstance(answer, OutOfBook):
+            self._actions += [ToEngine(line), Log(f"book not used: {answer.reason}")]
+        if go.ponder or (not_play and not_play != _GAME_OVER):
+            self.tracker.unsee()
+        else:
+            self._clock_started(search)
+
+    def _why_not_play(self, go: Go) -> str:
+        if not self._understood:
+            return "the position is not one of standard chess or Chess960"
+        if go.infinite or "mate" in go.words or self._is_on("UCI_AnalyseMode"):
+            return "the host is analysing"
+        # Within a game, lichess-bot narrows the search to a tablebase's best moves.
+        if "searchmoves" in go.words and not self.tracker.extends_game(self._cursor.line):
+            return "the host is analysing chosen moves"
+        if not any(self._cursor.board.generate_legal_moves()):
+            return _GAME_OVER
+        return ""
+
+    def _consult_book(self, go: Go) -> BookMove | OutOfBook:
+        if not self._settings[OWN_BOOK]:
+            return OutOfBook("OwnBook is false")
+        if "searchmoves" in go.words:
+            return OutOfBook("the host gave searchmoves")
+        return self._ask_book(self._cursor.board, self._is_on("Ponder"))
+
+    def _clock_started(self, search: Search) -> None:
+        if search.is_play and self._settings[LEARN]:
+            opponent = opponent_name(host_text(self._options.value("UCI_Opponent")))
+            engine = host_text(self._options.handshake.name)
+            self.tracker.asked(self._cursor.line, engine, opponent)
+        if search.book_move:
+            self._play_book_move(search.book_move)
+
+    def ponderhit(self, now: float) -> None:
+        search = self.search
+        if search and search.go.ponder and search.stopped is None:
+            search.go, search.started = search.go.after_ponderhit(), now
+            if not search.book_move:
+                self._actions.append(ToEngine("ponderhit"))
+            self._clock_started(search)
+
+    def stop(self, now: float) -> None:
+        search = self.search
+        if search and search.book_move:
+            self._play_book_move(search.book_move)
+        elif search and search.stopped is None:
+            search.stopped = now
+            self._actions.append(ToEngine("stop"))
+
+    def _play_book_move(self, answer: BookMove) -> None:
+        move, score, ponder = answer
+        cp = round(400 * math.log10(max(score, 1e-3) / max(1 - score, 1e-3)))
+        cp = max(-_LARGEST_BOOK_CP, min(_LARGEST_BOOK_CP, cp))
+        uci = move.uci()
+        self._actions += [
+            Log(f"book move {uci}: expected score {score:.3f}"),
+            # Depth 0 keeps the score out of Cute Chess's adjudication; fastchess needs a score.
+            ToHost(f"info depth 0 score cp {cp} pv {uci}"),
+        ]
+        self._answer(f"bestmove {uci} ponder {ponder}" if ponder else f"bestmove {uci}", Note(True))
+
+    def bestmove(self, line: str) -> None:
+        """The engine's answer to the current search."""
+        assert self.search
+        cp, mate, depth, _ = final_evaluation(list(self.search.infos))
+        self._answer(line, Note(False, cp, mate, depth))
+
+    def _answer(self, line: str, note: Note) -> None:
+        search, self.search = self.search, None
+        assert search
+        if search.is_play and not search.go.ponder:
+            try:
+                self._cursor.play(line.split()[1])
+            except (ValueError, IndexError):
+                self._actions.append(Log(f"not a legal move: {line}"))
+            else:
+                self._at_position = False
+                self.tracker.played(self._cursor, note, search.stopped is not None)
+        self._actions.append(ToHost(line))
+
+    def give_up(self) -> None:
+        """With no engine, the null move tells the host so at once."""
+        if self.search and not self.search.book_move:
+            self._answer("bestmove 0000", Note())
+
+    def brief_engine(self, now: float) -> None:
+        """Bring a fresh engine to where the last one was."""
+        search = self.search
+        if self._understood or search:
+            self._actions.append(ToEngine(self._position))
+        if search and not search.book_move:
+            spent = 0 if search.go.ponder else round(1000 * (now - search.started))
+            clock = "wtime" if self._cursor.board.turn == chess.WHITE else "btime"
+            self._actions.append(ToEngine(search.go.later(clock, spent)))
+            search.infos.clear()
+            if search.stopped is not None:
+                search.stopped = now
+                self._actions.append(ToEngine("stop"))

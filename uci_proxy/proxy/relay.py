@@ -1,0 +1,217 @@
+"""Own the pipes: feed the session, and carry out what it asks.
+
+One thread reads the host and one the engine, and each writes on the other's pipe itself: a
+hand-over between threads would cost more than all the rest of a move.
+"""
+
+import contextlib
+import os
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+
+from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE
+from uci_proxy.engine.process import EngineProcess
+from uci_proxy.errors import UserError
+from uci_proxy.proxy import actions as act
+from uci_proxy.proxy.config import Config
+from uci_proxy.proxy.librarian import Librarian
+from uci_proxy.proxy.logfile import LogFile
+from uci_proxy.proxy.options import Settings
+from uci_proxy.proxy.pipes import Outbox, read_lines
+from uci_proxy.proxy.session import Session
+from uci_proxy.uci.lines import info_string
+
+_TICK_SECONDS = 0.2
+_CATCH_UP_SECONDS = 0.25
+_ENGINE_EXIT_SECONDS = 0.5
+_SWITCH_SECONDS = 0.0002
+"""The longest that learning may keep a move waiting for the interpreter."""
+
+
+class Relay:
+    def __init__(
+        self, config: Config, start_engine: Callable[[str], EngineProcess | UserError]
+    ) -> None:
+        self._start_engine = start_engine
+        self._lock = threading.RLock()
+        self._to_host = Outbox(self._write_host)
+        self._to_engine = Outbox(lambda _: None)
+        self._engine: EngineProcess | None = None
+        self._catching_up: threading.Event | None = None
+        self._host_gone = False
+        self._exit = threading.Event()
+        self._status = 0
+        self._log: LogFile | None = None
+        try:
+            self._log = LogFile(config.log) if config.log else None
+        except OSError as error:
+            config.problems.append(f"Cannot write the log {config.log}: {error.strerror}.")
+        settings = Settings(config.options)
+        self._librarian = Librarian(settings, self._tell, self._note)
+        self._session = Session(config, settings, self._librarian.ask, time.monotonic())
+
+    def run(self, engine: EngineProcess | UserError) -> int:
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        with self._lock:
+            self._adopt(engine)
+        threading.Thread(target=self._read_host, daemon=True).start()
+        # Ticks may block on a full pipe; this thread must always be able to end the process.
+        threading.Thread(target=self._keep_time, daemon=True).start()
+        while not self._exit.is_set():
+            try:
+                self._exit.wait(_TICK_SECONDS)
+            except KeyboardInterrupt:
+                self._host_gone = True
+        with self._lock:
+            self._librarian.finish()
+        if engine_left := self._engine:
+            engine_left.end(_ENGINE_EXIT_SECONDS)
+        return self._status
+
+    def _keep_time(self) -> None:
+        while True:
+            self._flush()
+            time.sleep(_TICK_SECONDS)
+            with self._lock:
+                if self._host_gone:
+                    self._perform(self._session.from_host("quit", time.monotonic()))
+                self._perform(self._session.tick(time.monotonic()))
+
+    def _read_host(self) -> None:
+        for lines in read_lines(sys.stdin.fileno()):
+            for line in lines:
+                self._from_host(line)
+            self._flush()
+        self._from_host("quit")
+        self._flush()
+
+    def _from_host(self, line: str) -> None:
+        with self._lock:
+            if self._log:
+                self._log.write("host>  ", line)
+            try:
+                self._perform(self._session.from_host(line, time.monotonic()))
+            except Exception:
+                self._report_bug(line)
+                self._to_engine.put(line)
+        if catching_up := self._catching_up:
+            self._catching_up = None
+            catching_up.wait(_CATCH_UP_SECONDS)
+
+    def _read_engine(self, engine: EngineProcess) -> None:
+        for lines in read_lines(engine.output.fileno()):
+            with self._lock:
+                if engine is self._engine:
+                    for line in lines:
+                        self._from_engine(line)
+            self._flush()
+        status = engine.end(_ENGINE_EXIT_SECONDS)
+        engine.output.close()
+        with self._lock:
+            if engine is self._engine:
+                problem = f"The engine {engine.command[0]} exited with status {status}."
+                self._perform(self._session.engine_lost(problem, time.monotonic()))
+        self._flush()
+
+    def _from_engine(self, line: str) -> None:
+        if self._log:
+            self._log.write("engine>", line)
+        try:
+            self._perform(self._session.from_engine(line, time.monotonic()))
+        except Exception:
+            self._report_bug(line)
+            self._to_host.put(line)
+
+    def _report_bug(self, line: str) -> None:
+        """The line is then passed on as it came, which keeps the game going."""
+        self._note(traceback.format_exc())
+        self._tell(f"Internal error ({sys.exception()!r}) on: {line}")
+
+    def _perform(self, actions: list[act.Action]) -> None:
+        for action in actions:
+            if type(action) is act.ToHost:
+                self._send_host(action.line)
+            elif type(action) is act.ToEngine:
+                if self._log:
+                    self._log.write(">engine", action.line)
+                self._to_engine.put(action.line)
+            elif type(action) is act.Journal:
+                self._librarian.journal(action.steps)
+            elif type(action) is act.Log:
+                self._note(action.message)
+            else:
+                self._perform_rare(action)
+
+    def _perform_rare(self, action: act.Action) -> None:
+        match action:
+            case act.Prepare():
+                self._catching_up = self._librarian.prepare()
+            case act.Learn(game):
+                self._librarian.learn(game)
+            case act.Tell(message):
+                self._tell(message)
+            case act.StartEngine(command):
+                self._drop_engine()
+                self._adopt(self._start_engine(command))
+            case act.EndEngine():
+                self._drop_engine()
+            case act.Exit(status):
+                self._status = status
+                threading.Thread(target=self._flush_and_exit, daemon=True).start()
+
+    def _flush_and_exit(self) -> None:
+        # The timer covers a host that has stopped reading.
+        timer = threading.Timer(_ENGINE_EXIT_SECONDS, self._exit.set)
+        timer.daemon = True
+        timer.start()
+        self._flush()
+        self._exit.set()
+
+    def _adopt(self, engine: EngineProcess | UserError) -> None:
+        if isinstance(engine, UserError):
+            problem = str(engine)
+            sentence = problem[0].upper() + problem[1:]
+            self._perform(self._session.engine_lost(sentence, time.monotonic()))
+            return
+        self._note(f"started the engine {engine.command}")
+        if engine.command == STAND_IN:
+            self._tell(STAND_IN_NOTICE)
+        self._engine, self._to_engine = engine, Outbox(engine.write)
+        threading.Thread(target=self._read_engine, args=[engine], daemon=True).start()
+
+    def _drop_engine(self) -> None:
+        engine, self._engine = self._engine, None
+        self._to_engine = Outbox(lambda _: None)
+        if engine:
+            threading.Thread(target=engine.dismiss, daemon=True).start()
+
+    def _send_host(self, line: str) -> None:
+        if self._log:
+            self._log.write(">host  ", line)
+        self._to_host.put(line)
+
+    def _tell(self, message: str) -> None:
+        """Safe from any thread; the next flush sends it, within a tick."""
+        self._send_host(info_string(message))
+        if message.startswith("Error"):
+            # Match runners hide info strings, but show this.
+            with contextlib.suppress(OSError):
+                print(f"uci-proxy: {message}", file=sys.stderr, flush=True)
+
+    def _note(self, message: str) -> None:
+        if self._log:
+            self._log.write("note   ", message)
+
+    def _flush(self) -> None:
+        self._to_engine.flush()
+        self._to_host.flush()
+
+    def _write_host(self, data: bytes) -> None:
+        try:
+            while data:
+                data = data[os.write(1, data) :]
+        except OSError:
+            self._host_gone = True

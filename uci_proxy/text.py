@@ -1,0 +1,18 @@
+"""Bytes from files and hosts, as text."""
+
+from functools import lru_cache
+
+
+def encoding_of(raw: bytes) -> str:
+    """UTF-8, UTF-16 or the Western code page: what editors and hosts write."""
+    from charset_normalizer import from_bytes
+
+    found = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    return found.encoding if found else "utf_8"
+
+
+@lru_cache(maxsize=4096)
+def decode(raw: bytes) -> str:
+    # Plain ASCII spares the proxy's start the library's import.
+    encoding = "ascii" if raw.isascii() else encoding_of(raw)
+    return raw.decode(encoding, "replace").removeprefix("\ufeff")

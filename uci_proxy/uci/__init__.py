@@ -1,0 +1,1 @@
+"""The lines of the UCI protocol. No I/O."""

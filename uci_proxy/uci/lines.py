@@ -1,0 +1,143 @@
+"""Read the lines that the proxy has to understand. Malformed ones raise ValueError."""
+
+import re
+from typing import NamedTuple
+
+from uci_proxy.text import decode
+
+_SETOPTION = re.compile(r"\s*setoption\s+name\s+(.+?)(?:\s+value(?:\s+(.*?))?)?\s*$")
+_SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})(\s+(?:lower|upper)bound)?")
+_DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
+_OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
+_OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)\s+(.*)", re.IGNORECASE)
+_GO_NUMBERS = frozenset(
+    ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
+)
+
+
+def encode_line(line: str) -> bytes:
+    """The inverse of `decode_line`: bytes in any encoding pass through unchanged."""
+    return line.encode("utf-8", "surrogateescape")
+
+
+def decode_line(raw: bytes) -> str:
+    return raw.decode("utf-8", "surrogateescape").rstrip("\r\n")
+
+
+def host_text(value: str) -> str:
+    """Part of a line as it was meant: Cute Chess and Arena do not send UTF-8."""
+    return decode(encode_line(value))
+
+
+def first_word(line: str) -> str:
+    words = line.split(None, 1)
+    return words[0] if words else ""
+
+
+def info_string(message: str) -> str:
+    """One line whatever the message holds, so that users' text cannot become a command."""
+    return "info string " + " ".join(message.splitlines())
+
+
+def parse_position(line: str) -> tuple[str | None, tuple[str, ...]]:
+    """The FEN, or None for the usual start, and the moves."""
+    head, _, tail = line.partition("moves")
+    match head.split():
+        case [_, "startpos"]:
+            return None, tuple(tail.split())
+        case [_, "fen", *fields] if fields:
+            return " ".join(fields), tuple(tail.split())
+    raise ValueError("expected 'startpos' or 'fen', then 'moves'")
+
+
+def position_line(fen: str | None, moves: tuple[str, ...]) -> str:
+    start = f"position fen {fen}" if fen else "position startpos"
+    return f"{start} moves {' '.join(moves)}" if moves else start
+
+
+def parse_setoption(line: str) -> tuple[str, str | None]:
+    found = _SETOPTION.match(line)
+    if not found:
+        raise ValueError("expected 'setoption name NAME value VALUE'")
+    return " ".join(found[1].split()), found[2]
+
+
+def setoption_line(name: str, value: str | None) -> str:
+    if value is None:
+        return f"setoption name {name}"
+    return f"setoption name {name} value {' '.join(value.splitlines())}"
+
+
+def opponent_name(value: str) -> str:
+    """The name in a UCI_Opponent value, which begins with a title, a rating and a kind."""
+    found = _OPPONENT.match(value)
+    return found[1] if found else value
+
+
+class Go(NamedTuple):
+    words: tuple[str, ...]
+
+    @property
+    def ponder(self) -> bool:
+        return "ponder" in self.words
+
+    @property
+    def infinite(self) -> bool:
+        return "infinite" in self.words
+
+    @property
+    def open_ended(self) -> bool:
+        """It ends only when the host says so."""
+        return self.ponder or self.infinite or len(self.words) == 1
+
+    def bad_number(self) -> str | None:
+        for word, value in zip(self.words, (*self.words[1:], ""), strict=True):
+            if word in _GO_NUMBERS and not value.removeprefix("-").isdecimal():
+                return f"{word} needs a whole number, not {value!r}"
+        return None
+
+    def after_ponderhit(self) -> "Go":
+        return Go(tuple(word for word in self.words if word != "ponder"))
+
+    def later(self, clock: str, milliseconds: int) -> str:
+        """The same request with the time already spent taken off `clock` and `movetime`."""
+        words = list(self.words)
+        for index, word in enumerate(words[:-1]):
+            if word in (clock, "movetime") and words[index + 1].isdecimal():
+                words[index + 1] = str(max(1, int(words[index + 1]) - milliseconds))
+        return " ".join(words)
+
+
+class Evaluation(NamedTuple):
+    """From the side that is to move."""
+
+    cp: int | None = None
+    mate: int | None = None
+    depth: int | None = None
+    bound: bool = False
+
+
+def parse_evaluation(line: str) -> Evaluation | None:
+    """The score in an `info` line about the best variation."""
+    score = _SCORE.search(line)
+    if not score or _OTHER_LINE.search(line):
+        return None
+    depth = _DEPTH.search(line)
+    value = int(score[2])
+    return Evaluation(
+        value if score[1] == "cp" else None,
+        value if score[1] == "mate" else None,
+        int(depth[1]) if depth else None,
+        bool(score[3]),
+    )
+
+
+def final_evaluation(lines: list[str]) -> Evaluation:
+    """A search's last exact score, or else its last bound."""
+    bound = None
+    for line in reversed(lines):
+        if evaluation := parse_evaluation(line):
+            if not evaluation.bound:
+                return evaluation
+            bound = bound or evaluation
+    return bound or Evaluation()

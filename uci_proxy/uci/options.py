@@ -1,0 +1,66 @@
+"""Option declarations, as a handshake carries them."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+EMPTY = "<empty>"
+_DECLARATION = re.compile(r"\s*option\s+name\s+(.+?)\s+(type\s+(\S+).*)")
+_RANGE = re.compile(r"\smin\s+(-?\d+)\s+max\s+(-?\d+)(?:\s|$)")
+
+
+class Declaration(NamedTuple):
+    name: str
+    kind: str
+    details: str
+    """Everything from `type` on, as the engine wrote it."""
+
+    @classmethod
+    def parse(cls, line: str) -> "Declaration | None":
+        found = _DECLARATION.match(line)
+        return cls(" ".join(found[1].split()), found[3], found[2]) if found else None
+
+    def line(self) -> str:
+        return f"option name {self.name} {self.details}"
+
+    def with_default(self, value: str) -> "Declaration":
+        # A string's default runs to the end of the line; others end at the next keyword.
+        end = r"$" if self.kind == "string" else r"(?=\s+(?:min|max|var)\s|\s*$)"
+        details = re.sub(
+            rf"\bdefault\b.*?{end}", lambda _: f"default {value or EMPTY}", self.details, count=1
+        )
+        return self._replace(details=details)
+
+    def check(self, value: str | None) -> None:
+        """Raise ValueError, saying what is allowed, unless the option can take `value`."""
+        text = (value or "").strip()
+        if self.kind == "check" and text.lower() not in ("true", "false"):
+            raise ValueError("it takes true or false")
+        if self.kind == "spin" and (limits := _RANGE.search(self.details)):
+            low, high = int(limits[1]), int(limits[2])
+            if not re.fullmatch(r"[-+]?[0-9]{1,20}", text) or not low <= int(text) <= high:
+                raise ValueError(f"it takes a whole number from {low} to {high}")
+
+
+@dataclass
+class Handshake:
+    """What an engine says about itself before `uciok`."""
+
+    name: str = ""
+    author: str = ""
+    options: dict[str, Declaration] = field(default_factory=dict)
+    """By lower-case name, since option names ignore case."""
+
+    def read(self, line: str) -> bool:
+        """Take in a line; False if it is no part of a handshake."""
+        match line.split(None, 2):
+            case ["id", "name", name]:
+                self.name = name.strip()
+            case ["id", "author", author]:
+                self.author = author.strip()
+            case _:
+                declaration = Declaration.parse(line)
+                if not declaration:
+                    return False
+                self.options[declaration.name.lower()] = declaration
+        return True
