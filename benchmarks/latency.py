@@ -24,6 +24,13 @@ from uci_proxy.engine.command import engine_command
 [STOCKFISH] = engine_command("stockfish")
 [POLYGLOT] = engine_command("polyglot")
 PROXY = shutil.which("uci-proxy", path=Path(sys.executable).parent)
+CHOICES = [
+    *["e2e4 e2e3 d2d4 d2d3", "e7e6 d7d6", "g1f3 g1h3 b1c3 b1a3", "b8c6 g8f6"],
+    *[
+        "g2g3 b2b3 g2g4 b2b4",
+        "a7a6 h7h6",
+    ],
+]
 ROUNDS = 15
 FILLER_POSITIONS = 3_000_000
 
@@ -45,9 +52,9 @@ class Pipe:
             assert line, "the program exited"
         return time.perf_counter() - started, line.decode()
 
-    def go(self, moves):
+    def go(self, moves, go="go depth 1"):
         position = " ".join(["position startpos", *["moves"] * bool(moves), *moves])
-        seconds, line = self.ask([position, "go depth 1"], b"bestmove")
+        seconds, line = self.ask([position, go], b"bestmove")
         return seconds, line.split()[1]
 
     def new_game(self):
@@ -57,25 +64,27 @@ class Pipe:
         self.process.communicate(b"quit\n")
 
 
-def random_game(rng, plies):
+def long_game(engine, rng):
+    """Stockfish against itself after two random moves, until one lasts past move 105."""
     while True:
         board = chess.Board()
-        while board.ply() < plies and not board.is_game_over():
-            quiet = [move for move in board.legal_moves if not board.is_capture(move)]
-            board.push(rng.choice(quiet or list(board.legal_moves)))
-        if board.ply() == plies:
-            return board
+        for _ in range(2):
+            board.push(rng.choice(list(board.legal_moves)))
+        while board.ply() < 212 and not board.is_game_over():
+            moves = [move.uci() for move in board.move_stack]
+            board.push_uci(engine.go(moves, "go nodes 300")[1])
+        if board.ply() == 212:
+            return moves
 
 
 def make_books(folder):
-    """The same games for both programs: 4 first moves, then 3 choices at each of 7 plies."""
+    """The same games for both programs: White has four choices at each move."""
     rng, lines = random.Random(1), []
     with (folder / "games.pgn").open("w") as file:
         for _ in range(3000):
             board = chess.Board()
-            for ply in range(8):
-                pawn_moves = sorted(board.generate_legal_moves(board.pawns), key=chess.Move.uci)
-                board.push(rng.choice(pawn_moves[: 3 if ply else 4]))
+            for ply in range(len(CHOICES)):
+                board.push_uci(rng.choice(CHOICES[ply].split()))
             game = chess.pgn.Game.from_board(board)
             game.headers["Result"] = "1/2-1/2"
             print(game, end="\n\n", file=file)
@@ -101,7 +110,7 @@ def measure(pipes, lines):
     rng = random.Random(2)
     times = {name: {"book move": [], "go, moves 10-20": [], "go, move 100": []} for name in pipes}
     for _ in range(ROUNDS):
-        game = [move.uci() for move in random_game(rng, 212).move_stack]
+        game = long_game(pipes["PolyGlot"], rng)
         book_lines = rng.sample(lines, 20)
         for name, pipe in pipes.items():
             pipe.new_game()
@@ -111,7 +120,11 @@ def measure(pipes, lines):
                     times[name]["go, move 100" if ply >= 190 else "go, moves 10-20"].append(seconds)
             for line in book_lines:
                 pipe.new_game()
-                times[name]["book move"] += [pipe.go(line[:ply])[0] for ply in range(0, 8, 2)]
+                moves = []
+                for reply in line[1::2]:
+                    seconds, move = pipe.go(moves)
+                    times[name]["book move"].append(seconds)
+                    moves += [move, reply]
     return {name: {k: statistics.median(v) for k, v in t.items()} for name, t in times.items()}
 
 

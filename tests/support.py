@@ -16,7 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from uci_proxy.book.store import Book
-from uci_proxy.cli import program
+from uci_proxy.cli.program import program
 from uci_proxy.engine.command import join_command
 from uci_proxy.game.keys import move_key, position_key
 

@@ -4,7 +4,7 @@ import click
 import pytest
 
 from tests.support import ROOT, RUY, cli_json, line_book, pgn, run_cli, shown
-from uci_proxy.cli import program
+from uci_proxy.cli.program import program
 from uci_proxy.folders import starter_book
 
 

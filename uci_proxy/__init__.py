@@ -4,5 +4,6 @@ Only the names in ``__all__`` are public; the submodules may change in any relea
 """
 
 __version__ = "0.1.0"
+PROXY_NAME = "uci-proxy"
 
 __all__ = ["__version__"]

@@ -22,25 +22,54 @@ class OutOfBook(NamedTuple):
     reason: str
 
 
+_ILLEGAL = OutOfBook("the book's moves here are illegal")
+
+
 def candidates(book: Book, board: chess.Board, policy: Policy) -> list[Candidate] | OutOfBook:
+    """The moves that `choose` draws from."""
+    known = _worth_playing(book, board, policy)
+    if isinstance(known, OutOfBook):
+        return known
+    moves = {text: legal_move(board, text) for text in known}
+    return [Candidate(move, known[text]) for text, move in moves.items() if move] or _ILLEGAL
+
+
+def choose(
+    book: Book, board: chess.Board, policy: Policy, rng: random.Random
+) -> Candidate | OutOfBook:
+    known = _worth_playing(book, board, policy)
+    if isinstance(known, OutOfBook):
+        return known
+    # Only a hash collision or damage makes a move illegal, so only the one drawn is checked.
+    while known:
+        text = list(known)[pick(list(known.values()), policy, rng)]
+        posterior = known.pop(text)
+        if move := legal_move(board, text):
+            return Candidate(move, posterior)
+    return _ILLEGAL
+
+
+def _worth_playing(
+    book: Book, board: chess.Board, policy: Policy
+) -> dict[str, Posterior] | OutOfBook:
     if board.ply() >= policy.depth:
         return OutOfBook("past BookDepth")
     moves = evidence_at(book, position_key(board))
-    known = posteriors(moves, policy.frequency, policy.imported_cap)
+    known = posteriors(moves, policy.frequency, policy.imported_cap) if moves else None
     if not known:
         return OutOfBook("the position is not in the book")
-    earlier = _earlier_setups(board)
-    found = [
-        Candidate(move, posterior)
-        for text, posterior in known.items()
-        if (move := legal_move(board, text))
-        and (_moved(board.occupied_co[board.turn], move) not in earlier or board.is_zeroing(move))
-    ]
-    if not found:
-        return OutOfBook("every book move here would repeat a position or is illegal")
-    if max(candidate.posterior.score for candidate in found) < thinking_score(moves):
+    if earlier := _earlier_setups(board):
+        known = {text: known[text] for text in known if not _returns(board, text, earlier)}
+    if not known:
+        return OutOfBook("every book move here would invite a repetition")
+    if max(posterior.score for posterior in known.values()) < thinking_score(moves):
         return OutOfBook("every book move here scores worse than thinking")
-    return found
+    return known
+
+
+def _returns(board: chess.Board, text: str, earlier: set[chess.Bitboard]) -> bool:
+    move = chess.Move.from_uci(text)
+    return _moved(board.occupied_co[board.turn], move) in earlier and not board.is_zeroing(move)
 
 
 def _moved(pieces: chess.Bitboard, move: chess.Move) -> chess.Bitboard:
@@ -74,15 +103,6 @@ def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> in
         return samples.index(best)
     weights = [max(0.0, 1 - (best - sample) / policy.tolerance) for sample in samples]
     return rng.choices(range(len(options)), weights)[0]
-
-
-def choose(
-    book: Book, board: chess.Board, policy: Policy, rng: random.Random
-) -> Candidate | OutOfBook:
-    found = candidates(book, board, policy)
-    if isinstance(found, OutOfBook):
-        return found
-    return found[pick([candidate.posterior for candidate in found], policy, rng)]
 
 
 def likeliest_reply(book: Book, board: chess.Board, move: chess.Move) -> chess.Move | None:

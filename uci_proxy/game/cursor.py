@@ -25,7 +25,9 @@ class Cursor:
         Some hosts send the current FEN with few moves or none. Such a position is joined to
         the line so far, so that the game keeps its history.
         """
-        if (fen, chess960) != self._root:
+        if fen is None and self.line.fen is None and chess960 == self.line.chess960:
+            self._root, self._moves_to_root = (fen, chess960), ()
+        elif (fen, chess960) != self._root:
             self._moves_to_root = self._find_root(start_board(fen, chess960))
             self._root = (fen, chess960)
         moves = self._moves_to_root + moves
@@ -41,12 +43,18 @@ class Cursor:
         move = self.board.parse_uci(text)
         if not move:
             raise ValueError(f"null move {text!r}")
+        self.push(move)
+
+    def push(self, move: chess.Move) -> None:
+        """For a move that is known to be legal."""
         self.board.push(move)
         self.line = self.line.then(move.uci())
 
     def _back_to(self, plies: int) -> None:
         if plies < len(self.line.moves):
-            for _ in range(len(self.line.moves) - plies):
+            if plies == 0:
+                self.board = self.board.root()
+            for _ in range(len(self.board.move_stack) - plies):
                 self.board.pop()
             self.line = self.line.cut(plies)
 

@@ -1,13 +1,43 @@
 """The names that positions and moves go by in a book."""
 
+from functools import lru_cache
+
 import chess
-import chess.polyglot
+from chess.polyglot import POLYGLOT_RANDOM_ARRAY, ZobristHasher
+
+_HASHER = ZobristHasher(POLYGLOT_RANDOM_ARRAY)
 
 
 def position_key(board: chess.Board) -> int:
-    """The Polyglot hash, as the signed integer that SQLite can hold."""
-    key = chess.polyglot.zobrist_hash(board)
+    """The Polyglot hash, as the signed integer that SQLite can hold.
+
+    A move changes few of the piece sets, so hashing each set once is several times faster
+    than `chess.polyglot.zobrist_hash`.
+    """
+    key = _HASHER.hash_ep_square(board) ^ _HASHER.hash_turn(board)
+    key ^= _castling_hash(board.clean_castling_rights(), board.kings)
+    black, white = board.occupied_co[chess.BLACK], board.occupied_co[chess.WHITE]
+    kinds = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+    for kind, pieces in enumerate(kinds):
+        key ^= _set_hash(2 * kind, pieces & black) ^ _set_hash(2 * kind + 1, pieces & white)
     return key - (1 << 64) if key >> 63 else key
+
+
+@lru_cache(maxsize=1 << 14)
+def _set_hash(piece: int, squares: chess.Bitboard) -> int:
+    key = 0
+    for square in chess.scan_reversed(squares):
+        key ^= POLYGLOT_RANDOM_ARRAY[64 * piece + square]
+    return key
+
+
+@lru_cache(maxsize=1 << 10)
+def _castling_hash(rooks: chess.Bitboard, kings: chess.Bitboard) -> int:
+    key = 0
+    for index, rank in ((768, chess.BB_RANK_1), (770, chess.BB_RANK_8)):
+        for rook in chess.scan_reversed(rooks & rank):
+            key ^= POLYGLOT_RANDOM_ARRAY[index + (chess.BB_SQUARES[rook] < kings & rank)]
+    return key
 
 
 def move_key(board: chess.Board, move: chess.Move) -> str:

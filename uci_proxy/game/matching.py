@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import chess
 
+from uci_proxy import PROXY_NAME
 from uci_proxy.game.keys import position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.game.written import WrittenGame, same_name
 
-PROXY_NAME = "uci-proxy"
 _UNSEEN_PLIES = (0, 1, 2)
 _HINT_PLIES = 8
 _INNER_TARGET = re.compile(r"([a-h][2-7])$")

@@ -1,8 +1,12 @@
 """What the session asks the relay to do. The session itself does no I/O."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
-from uci_proxy.game.live import LiveGame, Step
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from uci_proxy.game.live import LiveGame, Step
 
 
 @dataclass(slots=True)
@@ -42,6 +46,8 @@ class EndEngine:
 @dataclass(slots=True)
 class Journal:
     steps: list[Step]
+    urgent: bool = False
+    """Must be on disk before the host hears more; other steps may wait a tick."""
 
 
 @dataclass(slots=True)

@@ -1,7 +1,6 @@
 """What the flags and the config file say, before any host speaks."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,14 @@ _KEYS = OPTIONS | {"engine": ENGINE_PATH, "book": BOOK_FILE}
 _BACKSLASH_CURE = "Put Windows paths in single quotes, as in engine = 'C:\\engines\\sf.exe'."
 
 
-@dataclass
 class Config:
-    options: dict[Option, Value] = field(default_factory=dict)
-    engine_options: dict[str, str] = field(default_factory=dict)
-    log: Path | None = None
-    start_timeout: float = 8.0
-    """Seconds; hosts themselves give up on us after 10."""
-    problems: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.options: dict[Option, Value] = {}
+        self.engine_options: dict[str, str] = {}
+        self.log: Path | None = None
+        self.start_timeout = 8.0
+        """Seconds; hosts themselves give up on us after 10."""
+        self.problems: list[str] = []
 
 
 def load_config(path: Path | None, engine: str = "", book: str = "", log: str = "") -> Config:

@@ -1,18 +1,28 @@
 """Start the engine first, and load the rest of the proxy while it starts."""
 
+import sys
+from pathlib import Path
+
 from uci_proxy.engine.command import engine_command
 from uci_proxy.engine.process import EngineProcess
 from uci_proxy.errors import UserError
-from uci_proxy.proxy.config import Config
+from uci_proxy.proxy.config import load_config
 from uci_proxy.proxy.options import ENGINE_PATH
 
 
-def run_proxy(config: Config) -> int:
+def run_proxy(engine: str = "", book: str = "", config: str = "", log: str = "") -> int:
     """Speak UCI on standard input and output until told to quit. Returns the exit status."""
-    engine = start_engine(str(config.options.get(ENGINE_PATH, "")))
+    try:
+        loaded = load_config(Path(config) if config else None, engine, book, log)
+    except UserError as error:
+        # A GUI shows nothing of standard error.
+        print(f"info string Error: {error}", flush=True)
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    process = start_engine(str(loaded.options.get(ENGINE_PATH, "")))
     from uci_proxy.proxy.relay import Relay
 
-    return Relay(config, start_engine).run(engine)
+    return Relay(loaded, start_engine).run(process)
 
 
 def start_engine(command: str) -> EngineProcess | UserError:

@@ -35,12 +35,19 @@ class Outbox:
         self._write = write
         self._lines: deque[str] = deque()
         self._writing = threading.Lock()
-        self.put = self._lines.append
+        self._due = False
+
+    def put(self, line: str, urgent: bool = True) -> None:
+        """A line that is not urgent travels with the next one that is."""
+        self._lines.append(line)
+        if urgent:
+            self._due = True
 
     def flush(self) -> None:
         lines = self._lines
-        while lines and self._writing.acquire(blocking=False):
+        while self._due and self._writing.acquire(blocking=False):
             try:
+                self._due = False
                 batch = [lines.popleft() for _ in range(len(lines))]
                 if batch:
                     self._write(encode_line("\n".join(batch) + "\n"))

@@ -109,7 +109,7 @@ class Player:
         # Within a game, lichess-bot narrows the search to a tablebase's best moves.
         if "searchmoves" in go.words and not self.tracker.extends_game(self._cursor.line):
             return "the host is analysing chosen moves"
-        if not any(self._cursor.board.generate_legal_moves()):
+        if _has_no_move(self._cursor.board):
             return _GAME_OVER
         return ""
 
@@ -167,7 +167,10 @@ class Player:
         assert search
         if search.is_play and not search.go.ponder:
             try:
-                self._cursor.play(line.split()[1])
+                if search.book_move:
+                    self._cursor.push(search.book_move.move)
+                else:
+                    self._cursor.play(line.split()[1])
             except (ValueError, IndexError):
                 self._actions.append(Log(f"not a legal move: {line}"))
             else:
@@ -193,3 +196,10 @@ class Player:
             if search.stopped is not None:
                 search.stopped = now
                 self._actions.append(ToEngine("stop"))
+
+
+def _has_no_move(board: chess.Board) -> bool:
+    # With a dozen pieces there is no stalemate to speak of, and a check is quick to rule out.
+    if board.occupied_co[board.turn].bit_count() >= 12 and not board.is_check():
+        return False
+    return not any(board.generate_legal_moves())

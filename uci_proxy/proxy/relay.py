@@ -5,24 +5,30 @@ hand-over between threads would cost more than all the rest of a move.
 """
 
 import contextlib
+import importlib
 import os
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE
 from uci_proxy.engine.process import EngineProcess
 from uci_proxy.errors import UserError
 from uci_proxy.proxy import actions as act
 from uci_proxy.proxy.config import Config
-from uci_proxy.proxy.librarian import Librarian
 from uci_proxy.proxy.logfile import LogFile
 from uci_proxy.proxy.options import Settings
 from uci_proxy.proxy.pipes import Outbox, read_lines
 from uci_proxy.proxy.session import Session
 from uci_proxy.uci.lines import info_string
+
+if TYPE_CHECKING:
+    from uci_proxy.game.live import Step
+    from uci_proxy.proxy.librarian import Librarian
 
 _TICK_SECONDS = 0.2
 _CATCH_UP_SECONDS = 0.25
@@ -41,6 +47,7 @@ class Relay:
         self._to_engine = Outbox(lambda _: None)
         self._engine: EngineProcess | None = None
         self._catching_up: threading.Event | None = None
+        self._steps: list[Step] = []
         self._host_gone = False
         self._exit = threading.Event()
         self._status = 0
@@ -49,9 +56,17 @@ class Relay:
             self._log = LogFile(config.log) if config.log else None
         except OSError as error:
             config.problems.append(f"Cannot write the log {config.log}: {error.strerror}.")
-        settings = Settings(config.options)
-        self._librarian = Librarian(settings, self._tell, self._note)
-        self._session = Session(config, settings, self._librarian.ask, time.monotonic())
+        self._settings = Settings(config.options)
+        self._session = Session(
+            config, self._settings, lambda *asked: self._librarian.ask(*asked), time.monotonic()
+        )
+
+    @cached_property
+    def _librarian(self) -> "Librarian":
+        """Made on first use, so that the handshake does not wait for its imports."""
+        from uci_proxy.proxy.librarian import Librarian
+
+        return Librarian(self._settings, self._tell, self._note)
 
     def run(self, engine: EngineProcess | UserError) -> int:
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -60,6 +75,8 @@ class Relay:
         threading.Thread(target=self._read_host, daemon=True).start()
         # Ticks may block on a full pipe; this thread must always be able to end the process.
         threading.Thread(target=self._keep_time, daemon=True).start()
+        # Load the rest now, before any clock runs.
+        importlib.import_module("uci_proxy.proxy.librarian")
         while not self._exit.is_set():
             try:
                 self._exit.wait(_TICK_SECONDS)
@@ -76,6 +93,7 @@ class Relay:
             self._flush()
             time.sleep(_TICK_SECONDS)
             with self._lock:
+                self._save_steps()
                 if self._host_gone:
                     self._perform(self._session.from_host("quit", time.monotonic()))
                 self._perform(self._session.tick(time.monotonic()))
@@ -85,6 +103,9 @@ class Relay:
             for line in lines:
                 self._from_host(line)
             self._flush()
+            if self._steps and self._steps[-1][0] == "played":
+                with self._lock:
+                    self._save_steps()
         self._from_host("quit")
         self._flush()
 
@@ -137,15 +158,19 @@ class Relay:
             elif type(action) is act.ToEngine:
                 if self._log:
                     self._log.write(">engine", action.line)
-                self._to_engine.put(action.line)
+                # Waking the engine for a position is wasted when the book answers.
+                self._to_engine.put(action.line, not action.line.startswith("position"))
             elif type(action) is act.Journal:
-                self._librarian.journal(action.steps)
+                self._steps += action.steps
+                if action.urgent:
+                    self._save_steps()
             elif type(action) is act.Log:
                 self._note(action.message)
             else:
                 self._perform_rare(action)
 
     def _perform_rare(self, action: act.Action) -> None:
+        self._save_steps()
         match action:
             case act.Prepare():
                 self._catching_up = self._librarian.prepare()
@@ -208,6 +233,11 @@ class Relay:
     def _flush(self) -> None:
         self._to_engine.flush()
         self._to_host.flush()
+
+    def _save_steps(self) -> None:
+        steps, self._steps = self._steps, []
+        if steps:
+            self._librarian.journal(steps)
 
     def _write_host(self, data: bytes) -> None:
         try:

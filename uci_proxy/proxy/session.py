@@ -6,15 +6,19 @@ Whatever the host sends, and in whatever order, each `go` gets one `bestmove` an
 
 import math
 from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from uci_proxy.game.matching import PROXY_NAME
+from uci_proxy import PROXY_NAME
 from uci_proxy.proxy.actions import Action, Exit, Learn, Log, Prepare, Tell, ToEngine, ToHost
 from uci_proxy.proxy.config import Config
 from uci_proxy.proxy.engine_options import EngineOptions, engine_side_name
 from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, LEARN, OPTIONS, Option, Settings
-from uci_proxy.proxy.player import AskBook, Player
 from uci_proxy.proxy.supervisor import State, Supervisor
 from uci_proxy.uci.lines import first_word, host_text, parse_setoption
+
+if TYPE_CHECKING:
+    from uci_proxy.proxy.player import AskBook, Player, Search
 
 STOP_SECONDS = 5.0
 QUIT_SECONDS = 2.0
@@ -23,14 +27,14 @@ _NEEDS_IDLE = frozenset(["uci", "ucinewgame", "position", "go", "gameover", "qui
 
 
 class Session:
-    def __init__(self, config: Config, settings: Settings, ask_book: AskBook, now: float) -> None:
+    def __init__(self, config: Config, settings: Settings, ask_book: "AskBook", now: float) -> None:
         self._actions: list[Action] = [*map(Tell, config.problems)]
         self._settings = settings
         self._options = EngineOptions(config.engine_options)
         self._engine = Supervisor(
             self._actions, self._options, str(settings[ENGINE_PATH]), config.start_timeout, now
         )
-        self._player = Player(self._actions, settings, self._options, ask_book)
+        self._ask_book = ask_book
         self._now = now
         self._waiting: list[str] = []
         self._owed_readyoks = 0
@@ -53,6 +57,17 @@ class Session:
             "": self._ignore,
         }
 
+    @cached_property
+    def _player(self) -> "Player":
+        """Made on first use: importing the chess library takes as long as starting an engine."""
+        from uci_proxy.proxy.player import Player
+
+        return Player(self._actions, self._settings, self._options, self._ask_book)
+
+    @property
+    def _search(self) -> "Search | None":
+        return self._player.search if "_player" in self.__dict__ else None
+
     def from_host(self, line: str, now: float) -> list[Action]:
         self._now = now
         self._serve(line)
@@ -60,7 +75,7 @@ class Session:
 
     def from_engine(self, line: str, now: float) -> list[Action]:
         self._now = now
-        word, search = first_word(line), self._player.search
+        word, search = first_word(line), self._search
         if self._engine.state is State.STARTING:
             self._engine.read_handshake(line)
             self._resume()
@@ -85,7 +100,7 @@ class Session:
         return self._done()
 
     def tick(self, now: float) -> list[Action]:
-        engine, search = self._engine, self._player.search
+        engine, search = self._engine, self._search
         if engine.state is State.STARTING and now >= min(engine.deadline, self._quit_by):
             problem = f"The engine {engine.label} timed out: it did not answer uci with uciok."
             return self.engine_lost(problem, now) + self._quit_if_due(now)
@@ -103,7 +118,7 @@ class Session:
         return self._done()
 
     def _done(self) -> list[Action]:
-        while self._waiting and not self._player.search and not self._is_starting():
+        while self._waiting and not self._search and not self._is_starting():
             waiting, self._waiting = self._waiting, []
             for line in waiting:
                 self._serve(line)
@@ -118,11 +133,13 @@ class Session:
         """Pick up what was owed when the last engine went."""
         if self._engine.state is State.READY:
             self._actions += [ToEngine("isready")] * self._owed_readyoks
-            self._player.brief_engine(self._now)
+            if "_player" in self.__dict__:
+                self._player.brief_engine(self._now)
         elif self._engine.state is State.DOWN:
             self._actions += [ToHost("readyok")] * self._owed_readyoks
             self._owed_readyoks = 0
-            self._player.give_up()
+            if self._search:
+                self._player.give_up()
         else:
             return
         waiting, self._waiting = self._waiting, []
@@ -136,7 +153,7 @@ class Session:
         if word == "quit":
             self._quit_by = min(self._quit_by, self._now + QUIT_SECONDS)
         if self._is_starting() or (
-            self._waits_for_search(word, line) if self._player.search else self._waiting
+            self._waits_for_search(word, line) if self._search else self._waiting
         ):
             self._waiting.append(line)
         else:
@@ -144,7 +161,7 @@ class Session:
 
     def _waits_for_search(self, word: str, line: str) -> bool:
         """If so, a search that would otherwise never end is stopped."""
-        search = self._player.search
+        search = self._search
         assert search
         if word == "isready":
             return False
@@ -176,7 +193,7 @@ class Session:
         self._actions += map(ToHost, lines)
 
     def _isready(self, line: str) -> None:
-        if not self._player.search:
+        if not self._search:
             self._actions.append(Prepare())
         if self._engine.state is State.READY:
             self._owed_readyoks += 1
@@ -239,7 +256,7 @@ class Session:
             self._player.go(line, self._now)
 
     def _stop(self, line: str) -> None:
-        if self._player.search:
+        if self._search:
             self._player.stop(self._now)
         else:
             self._pass_on(line)

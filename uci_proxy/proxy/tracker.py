@@ -52,7 +52,7 @@ class Tracker:
     def played(self, cursor: Cursor, note: Note, stopped: bool) -> None:
         """We answered with the cursor's last move."""
         if self._game:
-            self._record(["played", cursor.line.moves[-1], note, stopped])
+            self._record(["played", cursor.line.moves[-1], note, stopped], urgent=not note.book)
             self._certain_plies = len(cursor.line.moves)
             if not stopped and cursor.board.is_checkmate():
                 self.finish()
@@ -71,12 +71,12 @@ class Tracker:
             self._actions.append(Learn(self._game))
             self._game = None
 
-    def _record(self, *steps: Step) -> None:
+    def _record(self, *steps: Step, urgent: bool = False) -> None:
         assert self._game
         for step in steps:
             if step[0] != "begin":
                 self._game.apply(step)
-        self._actions.append(Journal(list(steps)))
+        self._actions.append(Journal(list(steps), urgent))
 
 
 def _same_game(game: LiveGame, line: Line) -> bool:

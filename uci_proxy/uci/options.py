@@ -1,7 +1,6 @@
 """Option declarations, as a handshake carries them."""
 
 import re
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 EMPTY = "<empty>"
@@ -42,14 +41,13 @@ class Declaration(NamedTuple):
                 raise ValueError(f"it takes a whole number from {low} to {high}")
 
 
-@dataclass
 class Handshake:
     """What an engine says about itself before `uciok`."""
 
-    name: str = ""
-    author: str = ""
-    options: dict[str, Declaration] = field(default_factory=dict)
-    """By lower-case name, since option names ignore case."""
+    def __init__(self) -> None:
+        self.name = self.author = ""
+        self.options: dict[str, Declaration] = {}
+        """By lower-case name, since option names ignore case."""
 
     def read(self, line: str) -> bool:
         """Take in a line; False if it is no part of a handshake."""

@@ -1,0 +1,59 @@
+"""The program's own flags, and its list of commands."""
+
+import importlib
+
+import click
+
+from uci_proxy import __version__
+from uci_proxy.errors import UserError
+from uci_proxy.proxy.launch import run_proxy
+
+_COMMANDS = ("book", "demo")
+
+
+class _Program(click.Group):
+    """Imports a command only when it is used, since some load large libraries."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"{__package__}.{cmd_name}"), cmd_name
+        )
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (UserError, OSError) as error:
+            raise click.ClickException(" ".join(str(error).splitlines())) from error
+
+
+@click.group(
+    cls=_Program,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.option("--engine", metavar="CMD", default="", help="The engine. Default: Stockfish.")
+@click.option("--book", metavar="FILE", default="", help="The book. Default: your own.")
+@click.option("--config", metavar="FILE", default="", help="A TOML file.")
+@click.option("--log", metavar="FILE", default="", help="Record all lines and book decisions.")
+@click.version_option(__version__)
+@click.pass_context
+def program(ctx: click.Context, engine: str, book: str, config: str, log: str) -> None:
+    """A learning opening book for any UCI engine.
+
+    With no command it is a UCI engine: register it in your GUI or match runner.
+
+    \b
+    Example:
+      uci-proxy --engine stockfish --book my.sqlite
+    """
+    if ctx.invoked_subcommand:
+        if engine or book or config or log:
+            raise click.UsageError(f"Put options after '{ctx.invoked_subcommand}', not before it.")
+        return
+    ctx.exit(run_proxy(engine, book, config, log))
