@@ -1,6 +1,7 @@
 """Read one game's tags, main line and result. A game that cannot be trusted raises ValueError."""
 
 import re
+from functools import lru_cache
 
 from uci_proxy.formats.pgn_split import RESULT, TAG, RawGame
 from uci_proxy.game.result import Result
@@ -11,10 +12,12 @@ _COMMENT = re.compile(rb"\{[^}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
 _BRACKET = re.compile(rb"([()])")
-_NOT_A_MOVE = re.compile(
-    r"\$\d+|\be\.p\.|(?<![\w-])\d+\s*\.+|\.{2,}|[…+#!?]|(?<!\S)[^\w\s]{1,3}(?!\S)"
-)
-_FIGURINES = str.maketrans("♔♕♖♗♘♚♛♜♝♞", "KQRBNKQRBN", "♙♟")
+_NUMBER = re.compile(rb"(?<![a-h0O=-])\d+ ?\.[. ]*|\$\d+")
+_ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p\.?$|[^\w=-]")
+_SYMBOL = re.compile(r"[\W_]*|\d+|N")
+"""Marks such as +- or N for a novelty, and move numbers that lack their dot."""
+_LETTERS = str.maketrans("♔♕♖♗♘♚♛♜♝♞:\u00d7SLTDnrqk", "KQRBNKQRBNxxNBRQNRQK", "♙♟")
+"""Figurines, German letters and lower case. Other languages' letters clash with English ones."""
 _STANDARD = re.compile(r"|standard|normal|chess|classical|from position|.*960|fischer.*", re.I)
 
 
@@ -75,8 +78,18 @@ def _without_variations(text: bytes) -> bytes:
 
 
 def _sans(text: bytes) -> tuple[str, ...]:
-    plain = decode(text).replace("--", "Z0").translate(_FIGURINES)
-    return tuple(_NOT_A_MOVE.sub(" ", plain).split())
+    return tuple(filter(None, map(_san, _NUMBER.sub(b" ", text).split())))
+
+
+@lru_cache(maxsize=1 << 16)
+def _san(word: bytes) -> str:
+    """A word of the movetext as plain SAN, or empty if it is no move."""
+    if word == b"--":
+        return "Z0"
+    text = _ORNAMENT.sub("", decode(word).translate(_LETTERS).replace("\u2013", "-"))
+    if re.fullmatch(r"[0Oo](-?[0Oo]){1,2}", text):
+        return "-".join("O" * len(text.replace("-", "")))
+    return "" if _SYMBOL.fullmatch(text) else text.rstrip("=-")
 
 
 def _result(text: bytes) -> Result:
