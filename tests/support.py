@@ -12,6 +12,7 @@ from pathlib import Path
 
 import chess
 import chess.pgn
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -107,6 +108,23 @@ def pgn(moves, result, **tags):
     game = chess.pgn.Game.from_board(board_after(moves))
     game.headers.update({"White": "A", "Black": "B", "Result": result, **tags})
     return f"{game}\n\n"
+
+
+def pgn_games(path):
+    with path.open(encoding="utf-8") as file:
+        return list(iter(lambda: chess.pgn.read_game(file), None))
+
+
+def journaled_rounds(home):
+    lines = [n for path in home.glob("matches/*.jsonl") for n in path.read_text().split("\n")[1:-1]]
+    return [json.loads(line)["round"] for line in lines]
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def eventually(condition, seconds=20):

@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from tests.support import PROXY, make_book, scripted
+from tests.support import PROXY, cli_json, make_book, scripted
 from uci_proxy.errors import UserError
 from uci_proxy.proxy.config import load_config
 from uci_proxy.proxy.options import BOOK_FILE, LEARN, TOLERANCE
@@ -35,6 +35,7 @@ def test_option_overrides_flag_overrides_config(start, home, tmp_path):
     plain = start()
     assert plain.move() == "a2a4"
     assert plain.said("colour")
+    assert cli_json("book", "show")["moves"][0]["uci"] == "a2a4"
     assert "option name Hash type spin default 64 min 1 max 1024" in plain.handshake
     assert start("--book", books["b2b4"]).move() == "b2b4"
     assert start("--book", books["b2b4"], BookFile=books["c2c4"]).move() == "c2c4"

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from tests.support import board_after, debian_program, eventually, scripted
+from tests.support import board_after, debian_program, eventually, is_alive, scripted
 from uci_proxy.engine.command import engine_command, join_command
 
 OFF_BOOK = "h2h4 h7h5"
@@ -50,10 +50,9 @@ def test_option_that_kills_the_engine_is_left_out(start):
     assert proxy.said("without the options Hash")
 
 
-def test_engine_that_always_crashes_gives_up_and_returns_for_the_next_game(start):
+def test_engine_that_always_crashes_gives_up_and_returns_for_the_next_position(start):
     proxy = start("--engine", scripted("--crash-on", "go nodes"))
     assert proxy.move(OFF_BOOK, "go nodes 5") == "0000"
-    proxy.sync("ucinewgame")
     assert proxy.move(OFF_BOOK) == "a2a3"
 
 
@@ -114,13 +113,6 @@ def test_no_engine_outlives_the_proxy(start, engine, ending):
     {"kill": proxy.process.kill, "quit": proxy.quit, "close": proxy.process.stdin.close}[ending]()
     proxy.process.wait(20)
     eventually(lambda: not any(map(is_alive, family)))
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_stockfish_is_found_with_an_empty_path(start, stockfish, monkeypatch, home):

@@ -143,6 +143,27 @@ def test_one_process_playing_both_sides_counts_each_move_once(launch, book):
     assert shown(book, "f2f3")["e7e5"]["learned"] == [1, 0, 0]
 
 
+def test_hint_for_the_other_side_stays_our_game(launch, book):
+    proxy = launch()
+    proxy.play(RUY[:24], chess.WHITE)
+    proxy.go(RUY[:24])
+    proxy.go(f"{RUY[:24]} d7d6")
+    proxy.send("gameover win")
+    proxy.quit()
+    assert [(game["color"], game["result"]) for game in games_in(book)] == [("white", "1-0")]
+
+
+def test_deleted_book_is_made_again_and_loses_no_new_game(launch, book):
+    proxy = launch()
+    proxy.play(RUY, chess.WHITE)
+    for path in book.parent.glob("book.sqlite*"):
+        if path.is_file():
+            path.unlink()
+    proxy.sync("ucinewgame")
+    proxy.quit()
+    assert len(games_in(book)) == 1
+
+
 def test_annotating_a_game_is_not_playing_it(launch, book):
     proxy = launch("cp 500")
     for ply in range(6):

@@ -103,3 +103,10 @@ def test_engine_that_ignores_stop_is_restarted():
         world.happen(event)
     assert world.session.tick(1.0) == [act.ToEngine("stop")]
     assert act.StartEngine("") in world.session.tick(6.0)
+
+
+def test_ponderhit_right_behind_the_go_is_repeated_once():
+    world = World()
+    for event in ("ENGINE", "position startpos moves a2a3 a7a5", "go ponder", "ponderhit"):
+        world.happen(event)
+    assert world.session.tick(0.1) + world.session.tick(0.2) == [act.ToEngine("ponderhit")]

@@ -175,6 +175,25 @@ def test_same_moves_with_colours_swapped_are_two_games(opened, book, results, op
     assert [game["opponent"] for game in games_in(book)] == ["B", "B"]
 
 
+@pytest.mark.parametrize("opponent", ["Carol", ""])
+def test_other_players_game_with_the_same_moves_gives_way(opened, book, results, opponent):
+    results.write_text(pgn(RUY, "0-1", White="Alice", Black="Bob"))
+    read(opened, results)
+    record(opened, first(9), opponent=opponent)
+    with results.open("a") as file:
+        file.write(pgn(RUY, "1-0", White="Me", Black="Carol"))
+    read(opened, results)
+    assert verdicts(book) == [("1-0" if opponent else "0-1", "pgn")]
+    for _ in range(2):
+        assert cli_json("book", "learn", book, results, "--player", "Me")["added"] == 0
+        assert [(g["result"], g["opponent"]) for g in games_in(book)] == [("1-0", "Carol")]
+
+
+def test_utf16_results_are_refused_aloud(opened, results):
+    results.write_text(pgn(RUY, "1-0"), "utf-16")
+    assert "UTF-16" in read(opened, results)[0]
+
+
 def test_unknown_player_is_an_error_that_lists_the_names(opened, book, results):
     results.write_text(pgn(RUY, "1-0"))
     result = run_cli("book", "learn", book, results, "--player", "Z")

@@ -8,7 +8,7 @@ PACKAGE = Path(__file__).resolve().parent
 
 def data_folder() -> Path:
     if chosen := os.environ.get("UCI_PROXY_HOME"):
-        return Path(chosen)
+        return Path(chosen).absolute()
     import platformdirs
 
     return platformdirs.user_data_path("uci-proxy", appauthor=False)

@@ -18,6 +18,10 @@ def all_games(book: Book) -> Iterator[GameRecord]:
     return games_where(book, "TRUE", ())
 
 
+def games_named(book: Book, prefix: str) -> Iterator[GameRecord]:
+    return games_where(book, "substr(uid, 1, ?) = ?", (len(prefix), prefix))
+
+
 def games_where(book: Book, condition: str, values: Sequence[object]) -> Iterator[GameRecord]:
     """Oldest first."""
     rows = book.db.cursor()
@@ -59,6 +63,8 @@ def _row(record: GameRecord) -> dict[str, object]:
         "engine": record.engine,
         "opponent": record.opponent,
         "player": record.player,
+        "pgn_opponent": record.pgn_opponent,
+        "confirmed": record.confirmed,
         "hint": record_hint(record),
     }
 
@@ -77,4 +83,6 @@ def _record(row: sqlite3.Row) -> GameRecord:
         engine=row["engine"],
         opponent=row["opponent"],
         player=row["player"],
+        pgn_opponent=row["pgn_opponent"],
+        confirmed=bool(row["confirmed"]),
     )

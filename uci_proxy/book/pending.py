@@ -17,24 +17,13 @@ from uci_proxy.book.settling import record_game
 from uci_proxy.book.store import Book, BookError
 from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.game.record import GameRecord
+from uci_proxy.locks import FileLock
 
 _NEW_LOCK_SECONDS = 60
 
 
 def _folder(book_path: Path) -> Path:
     return Path(f"{book_path.resolve()}-pending")
-
-
-def _lock(path: Path) -> sqlite3.Connection:
-    """SQLite's file locks work on every system, and end with their process."""
-    lock = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
-    try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error:
-        lock.close()
-        raise
-    return lock
 
 
 class PendingGames:
@@ -45,7 +34,7 @@ class PendingGames:
         self._owner = os.urandom(8).hex()
         self._journal: FileIO | None = None
         self._folder.mkdir(exist_ok=True)
-        self._lock = _lock(self._folder / f"{self._owner}.lock")
+        self._lock = FileLock(self._folder / f"{self._owner}.lock")
 
     def _path(self, uid: str) -> Path:
         return self._folder / f"{self._owner}.{uid}.jsonl"
@@ -68,7 +57,7 @@ class PendingGames:
 
     def close(self) -> None:
         self.end_game()
-        self._lock.close()
+        self._lock.release()
         _remove(self._folder / f"{self._owner}.lock")
 
 
@@ -99,7 +88,7 @@ def _abandoned(folder: Path) -> Iterator[Path]:
             # A lock file exists a moment before its owner holds it.
             if not journals and time.time() - lock_path.stat().st_mtime < _NEW_LOCK_SECONDS:
                 continue
-            _lock(lock_path).close()
+            FileLock(lock_path).release()
         except (OSError, sqlite3.Error):
             continue
         yield from journals

@@ -39,6 +39,8 @@ CREATE TABLE games (
     engine TEXT NOT NULL,
     opponent TEXT NOT NULL,
     player TEXT NOT NULL,
+    pgn_opponent TEXT NOT NULL,
+    confirmed INTEGER NOT NULL,
     hint TEXT NOT NULL,
     pgn_id TEXT,
     UNIQUE (pgn_id, color)

@@ -7,7 +7,6 @@ hold the transaction.
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 
 import chess
 
@@ -65,23 +64,21 @@ def offer(book: Book, written: WrittenGame, identity: str, player: str = "") -> 
     for color in chess.COLORS:
         if _holder(book, identity, color):
             continue
-        suspects = list(_suspects(book, written, color, player))
-        if not suspects:
-            continue
-        line = written.line()
-        fits = [(fit, old) for old in suspects if (fit := matching.fit(old, written, line))]
-        if fits:
-            _, old = max(fits, key=lambda pair: pair[0])
-            new = matching.settled(old, written, line)
-            games.replace_game(book, old, new, _claim(identity, written))
-            if new != old:
-                changed.append(new)
+        for suspects in _suspects(book, written, color, player):
+            line = written.line()
+            fits = {old.uid: matching.fit(old, written, line, player) for old in suspects}
+            old = max(suspects, key=lambda suspect: fits[suspect.uid] or ())
+            if fits[old.uid]:
+                new = matching.settled(old, written, line, player)
+                games.replace_game(book, old, new, _claim(identity, written))
+                changed += [new] * (new != old)
+                break
     return changed
 
 
 def add_played_elsewhere(book: Book, written: WrittenGame, identity: str, player: str) -> int:
     """Add `player`'s side of a finished game that no record claims. Raises ValueError."""
-    if written.result is Result.UNKNOWN or not written.sans:
+    if written.result is Result.UNKNOWN:
         return 0
     colors = [color for color in written.side_of(player) if not _holder(book, identity, color)]
     for color in colors:
@@ -92,7 +89,8 @@ def add_played_elsewhere(book: Book, written: WrittenGame, identity: str, player
             verdict=matching.host_verdict(written),
             started=time.time(),
             last_asked=len(written.sans),
-            opponent=written.name(not color),
+            pgn_opponent=written.name(not color),
+            confirmed=True,
             player=written.name(color),
         )
         games.add_game(book, record, identity)
@@ -113,17 +111,22 @@ def _holder(book: Book, identity: str, color: chess.Color) -> GameRecord | None:
 
 def _suspects(
     book: Book, written: WrittenGame, color: chess.Color, player: str
-) -> Iterable[GameRecord]:
+) -> Iterable[list[GameRecord]]:
+    """Unsettled records first; then those that a game with the same moves may have taken."""
     # The unary plus keeps SQLite on the hint's index; most games may lack a pgn_id.
-    alike = "hint IN (?, ?, ?) AND color = ? AND +pgn_id IS"
+    alike = "hint IN (?, ?, ?) AND color = ? AND NOT confirmed AND +pgn_id IS"
     values = (*matching.written_hints(written), chess.COLOR_NAMES[color])
-    yield from games.games_where(book, f"{alike} NULL", values)
-    if player and color in written.side_of(player):
-        # Without names, a record may have gone to the same moves with colours swapped.
-        for record in games.games_where(book, f"{alike} NOT NULL", values):
-            mirrored = same_name(record.opponent, player) and not same_name(record.player, player)
-            if mirrored and not record.uid.startswith(_ADDED):
-                yield replace(record, opponent="")
+    if unsettled := list(games.games_where(book, f"{alike} NULL", values)):
+        yield unsettled
+    taken = [
+        record
+        for record in games.games_where(book, f"{alike} NOT NULL", values)
+        if matching.is_confirmed(record, written, player)
+        and (record.player, record.pgn_opponent) != (written.name(color), written.name(not color))
+        and not (player and same_name(record.player, player) and not record.opponent)
+    ]
+    if taken and written.result is not Result.UNKNOWN:
+        yield taken
 
 
 def _remember(book: Book, written: WrittenGame, identity: str) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from uci_proxy.book.schema import APPLICATION_ID, MIGRATIONS, VERSION
 from uci_proxy.errors import UserError
-from uci_proxy.folders import starter_book
+from uci_proxy.folders import data_folder, starter_book
 
 _WAL_ATTEMPTS = 5
 
@@ -65,6 +65,8 @@ class Book:
             raise BookError(path, "the starter book never changes. Use a copy of it.")
         if not create:
             _require_file(path)
+        elif path.parent == data_folder():
+            path.parent.mkdir(parents=True, exist_ok=True)
         elif not path.parent.is_dir():
             raise BookError(path, "its folder does not exist. Create it or correct the path.")
         with cls._opening(path, "mode=rwc", wait) as book:

@@ -9,14 +9,12 @@ import click
 from uci_proxy.book.pending import store_abandoned
 from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import announced_engine, engine_flag
-from uci_proxy.cli.output import FILE, json_flag, print_json, progress, warn
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, progress, warn
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_files import Skipped
 from uci_proxy.formats.pgn_import import import_pgn
 from uci_proxy.formats.pgn_results import learn_from
 from uci_proxy.match.starter import Recipe, play_starter_games
-
-COUNT = click.IntRange(min=1)
 
 
 def _warn_skipped(skipped: Sequence[Skipped]) -> None:
@@ -92,7 +90,9 @@ def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) ->
     if out.exists():
         raise UserError(f"{out} exists already. Choose a new name.")
     command = announced_engine(engine)
-    with Book.write(out, create=True) as book, progress("Games", games) as advance:
-        counts = play_starter_games(command, Recipe(games, nodes, 1500, 1), concurrency, advance)
+    with Book.write(out, create=True) as book, progress("Games", games) as bar:
+        counts = play_starter_games(
+            command, Recipe(games, nodes, 1500, 1), concurrency, bar.advance
+        )
         moves = counts.store(book)
     click.echo(f"{out}: {moves} moves from {games} games.")

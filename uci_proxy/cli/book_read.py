@@ -14,11 +14,16 @@ from uci_proxy.cli.output import FILE, json_flag, print_json, print_table
 from uci_proxy.folders import default_book, starter_book
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Tally
+from uci_proxy.proxy.config import load_config
+from uci_proxy.proxy.options import BOOK_FILE
 
 _SHOWN_PLIES = 8
 
 
 def _own_book() -> Path:
+    """The book that the proxy uses when it is started with no arguments."""
+    if configured := load_config(None).options.get(BOOK_FILE):
+        return Path(str(configured))
     return default_book() if default_book().exists() else starter_book()
 
 
@@ -107,7 +112,7 @@ def games(path: Path, as_json: bool) -> None:
         headings = ["Started", "Colour", "Opponent", "Result", "Source", ">Plies", "Opening"]
         print_table(headings, map(_game_row, records))
     else:
-        click.echo(f"{path} holds no games yet.")
+        click.echo("No games have been played yet.")
 
 
 def _game_json(record: GameRecord) -> dict[str, object]:
@@ -120,7 +125,7 @@ def _game_json(record: GameRecord) -> dict[str, object]:
         "moves": record.line.moves,
         **record.verdict._asdict(),
         "engine": record.engine,
-        "opponent": record.opponent,
+        "opponent": record.opponent_name,
         "book_plies": [ply for ply, note in record.notes.items() if note.book],
         "evaluations": [
             {"ply": ply, "cp": note.cp, "mate": note.mate, "depth": note.depth}
@@ -135,7 +140,7 @@ def _game_row(record: GameRecord) -> list[object]:
     return [
         f"{datetime.fromtimestamp(record.started):%Y-%m-%d %H:%M}",
         chess.COLOR_NAMES[record.color],
-        record.opponent,
+        record.opponent_name,
         record.verdict.result,
         record.verdict.source + (" (forfeit)" if record.verdict.forfeit else ""),
         len(record.line.moves),

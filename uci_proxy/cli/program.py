@@ -8,7 +8,7 @@ from uci_proxy import __version__
 from uci_proxy.errors import UserError
 from uci_proxy.proxy.launch import run_proxy
 
-_COMMANDS = ("book", "demo")
+_COMMANDS = ("book", "demo", "sprt", "stats", "train")
 
 
 class _Program(click.Group):
@@ -24,6 +24,11 @@ class _Program(click.Group):
             importlib.import_module(f"{__package__}.{cmd_name}"), cmd_name
         )
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--sprt" in args and args[0] not in _COMMANDS:
+            args = ["sprt", *(word for word in args if word != "--sprt")]
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -49,8 +54,9 @@ def program(ctx: click.Context, engine: str, book: str, config: str, log: str) -
     With no command it is a UCI engine: register it in your GUI or match runner.
 
     \b
-    Example:
+    Examples:
       uci-proxy --engine stockfish --book my.sqlite
+      uci-proxy --sprt my.sqlite none --nodes 5000
     """
     if ctx.invoked_subcommand:
         if engine or book or config or log:

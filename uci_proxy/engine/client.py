@@ -16,7 +16,7 @@ _WATCH_SECONDS = 0.1
 
 
 class EngineFailure(UserError):
-    def __init__(self, message: str, timed_out: bool) -> None:
+    def __init__(self, message: str, timed_out: bool = False) -> None:
         super().__init__(message)
         self.timed_out = timed_out
 

@@ -96,6 +96,9 @@ def _read_batch(book: Book, path: Path, file: BinaryIO, stamp: str) -> list[Game
         more = file.read(wanted)
         data, at_end = data + more, len(more) < wanted
         games = list(split_games(data))
+    if b"\0" in data[:64]:
+        bookmarks.set_bookmark(book, path, Bookmark(stamp))
+        return [f"{path} is UTF-16 or no text, which no host writes. Use 'book learn' on it."]
     used = 0
     if games and at_end and is_whole(games[-1]):
         used = len(data)

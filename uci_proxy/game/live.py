@@ -26,8 +26,8 @@ class LiveGame:
     """The plies at which the host asked us to move."""
     interrupted: bool = False
     """Our last search was stopped or never answered, as when the flag falls."""
-    overruled: bool = False
-    """The host once played another move than ours."""
+    overruled: int = 0
+    """How often the host played another move than ours."""
     reported: Result = Result.UNKNOWN
 
     @classmethod
@@ -54,7 +54,7 @@ class LiveGame:
 
     def _rewrite(self, kept: int, added: tuple[str, ...]) -> None:
         if kept < len(self.line.moves):
-            self.overruled |= kept in self.notes and bool(added)
+            self.overruled += kept in self.notes and bool(added)
             self.notes = {ply: note for ply, note in self.notes.items() if ply < kept}
             self.asked = [ply for ply in self.asked if ply <= kept]
         elif added:
@@ -65,8 +65,14 @@ class LiveGame:
     def records(self) -> list[GameRecord]:
         """One record for each colour that we played, taking the game to have ended here."""
         colors = {self.line.turn_at(ply): ply for ply in self.asked}
-        # A GUI that annotates a game asks about both sides and ignores the answers.
-        if not self.line.moves or not colors or (len(colors) == 2 and self.overruled):
+        if len(colors) == 2:
+            # A GUI that annotates a game asks about both sides and ignores many answers.
+            if self.overruled >= max(3, len(self.asked) / 5):
+                return []
+            # One move for the other side is a hint.
+            moves = {color: len(self._notes_of(color)) for color in colors}
+            colors = {c: ply for c, ply in colors.items() if moves[c] >= min(2, moves[not c])}
+        if not self.line.moves or not colors:
             return []
         verdict = self._verdict()
         return [

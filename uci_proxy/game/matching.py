@@ -56,23 +56,31 @@ def _offset(record: GameRecord, line: Line) -> int | None:
     return None
 
 
-def _is_other_side(record: GameRecord, game: WrittenGame) -> bool:
-    """Deterministic engines repeat a game with colours swapped; names tell the two apart."""
-    own, other = game.name(record.color), game.name(not record.color)
-    if same_name(record.opponent, own) and not same_name(record.opponent, other):
-        return bool(record.opponent)
-    engines = {c: game.tags.get(f"engine{chess.COLOR_NAMES[c]}name", "") for c in chess.COLORS}
-    return PROXY_NAME in engines[not record.color] and PROXY_NAME not in engines[record.color]
+def _names_fit(record: GameRecord, game: WrittenGame, color: chess.Color, player: str) -> bool:
+    """Whether a name says that the record's player had `color` in this game."""
+    return (
+        PROXY_NAME in game.tags.get(f"engine{chess.COLOR_NAMES[color]}name", "")
+        or bool(record.opponent and same_name(record.opponent, game.name(not color)))
+        or bool(player and same_name(player, game.name(color)))
+    )
 
 
-def fit(record: GameRecord, game: WrittenGame, line: Line) -> tuple[int, ...] | None:
+def is_confirmed(record: GameRecord, game: WrittenGame, player: str = "") -> bool:
+    """Deterministic engines play the same moves in other pairings; only names tell those apart."""
+    return _names_fit(record, game, record.color, player)
+
+
+def fit(
+    record: GameRecord, game: WrittenGame, line: Line, player: str = ""
+) -> tuple[int, ...] | None:
     """How well they match, higher being better; None if they are different games."""
     offset = _offset(record, line)
-    if offset is None or _is_other_side(record, game):
+    confirmed = is_confirmed(record, game, player)
+    if offset is None or (not confirmed and _names_fit(record, game, not record.color, "")):
         return None
     return (
+        confirmed,
         offset == 0,
-        same_name(record.opponent, game.name(not record.color)),
         record.verdict.result is game.result,
         -abs(len(record.line.moves) + offset - len(line.moves)),
     )
@@ -84,7 +92,7 @@ def host_verdict(game: WrittenGame) -> Verdict:
     return Verdict(game.result, Source.PGN, game.reason, game.forfeit)
 
 
-def settled(record: GameRecord, game: WrittenGame, line: Line) -> GameRecord:
+def settled(record: GameRecord, game: WrittenGame, line: Line, player: str = "") -> GameRecord:
     """The record with the host's moves and names, and the better of the two verdicts."""
     offset = _offset(record, line)
     assert offset is not None
@@ -102,6 +110,7 @@ def settled(record: GameRecord, game: WrittenGame, line: Line) -> GameRecord:
         verdict=ours if stands else theirs,
         notes={ply + offset: note for ply, note in record.notes.items() if ply + offset in plies},
         last_asked=record.last_asked + offset,
-        opponent=game.name(not record.color) or record.opponent,
+        pgn_opponent=game.name(not record.color),
+        confirmed=game.result is not Result.UNKNOWN and is_confirmed(record, game, player),
         player=game.name(record.color),
     )

@@ -33,5 +33,13 @@ class GameRecord:
     """How many moves had been played when the host last asked us for one."""
     engine: str = ""
     opponent: str = ""
+    """As UCI_Opponent named it."""
     player: str = ""
-    """Our name in the host's PGN, once we know it."""
+    pgn_opponent: str = ""
+    """Both sides' names in the host's PGN, once we know them."""
+    confirmed: bool = False
+    """No PGN game may settle it any more: names tie it to one, or we were the host."""
+
+    @property
+    def opponent_name(self) -> str:
+        return self.pgn_opponent or self.opponent

@@ -14,7 +14,9 @@ EARLIEST_DRAW_PLY = 60
 
 def by_rules(board: chess.Board) -> Verdict | None:
     """The verdict on a game that stopped here. Hosts claim draws as soon as they stand."""
-    if outcome := board.outcome():
+    # Matches ask after every move, so the common case is ruled out cheaply first.
+    can_mate = board.pawns or board.rooks or board.queens
+    if not (can_mate and any(board.generate_legal_moves())) and (outcome := board.outcome()):
         reason = outcome.termination.name.lower().replace("_", " ")
         return Verdict(Result(outcome.result()), Source.RULES, reason)
     if board.is_fifty_moves():

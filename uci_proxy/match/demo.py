@@ -5,17 +5,20 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-import chess
-
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.command import STAND_IN, join_command
+from uci_proxy.errors import UserError
 from uci_proxy.folders import PACKAGE
-from uci_proxy.game.result import Result, Tally
-from uci_proxy.game.verdicts import by_rules
-from uci_proxy.uci.lines import position_line
+from uci_proxy.game.result import Tally
+from uci_proxy.match.game import Seat, play_game
+from uci_proxy.match.setup import Adjudication, Limits, Streak
 
-_LAST_PLY = 200
-_SEARCH_SECONDS = 30
+ADJUDICATION = Adjudication(Streak(600, 3), Streak(10, 8, 40), max_moves=100)
+
+
+def quick_limits(engine: list[str]) -> Limits:
+    # The movetime is for engines that ignore nodes.
+    return Limits(nodes=30 if engine == STAND_IN else 1000, movetime=20)
 
 
 def proxy_command(engine: list[str], book: Path, config: Path) -> list[str]:
@@ -29,7 +32,7 @@ def proxy_command(engine: list[str], book: Path, config: Path) -> list[str]:
 
 def play_through_proxy(engine: list[str], book: Path, games: int) -> Iterator[Tally]:
     """The proxy plays the bare engine. Yields its score after each game."""
-    nodes = 60 if engine == STAND_IN else 1000
+    limits = quick_limits(engine)
     # An empty config keeps the user's own settings out of the demo.
     config = book.with_name("config.toml")
     config.touch()
@@ -40,21 +43,15 @@ def play_through_proxy(engine: list[str], book: Path, games: int) -> Iterator[Ta
     ):
         for number in range(games):
             color = number % 2 == 0
-            result = _play({color: proxy, not color: bare}, nodes)
-            tally = result.tally(color)
+            seats = [Seat(proxy), Seat(bare)]
+            for seat in seats:
+                seat.engine.new_game()
+            played = play_game(
+                seats if color else seats[::-1], limits, ADJUDICATION, random.Random()
+            )
+            if played.verdict.forfeit:
+                raise UserError(f"a game ended in a {played.verdict.reason}: {played.detail}")
+            tally = played.verdict.result.tally(color)
             proxy.send(f"gameover {('win', 'draw', 'lose')[tally.index(1)]}")
             score = score.plus(tally)
             yield score
-
-
-def _play(players: dict[chess.Color, EngineClient], nodes: int) -> Result:
-    for player in players.values():
-        player.new_game()
-    board = chess.Board()
-    while board.ply() < _LAST_PLY:
-        if verdict := by_rules(board):
-            return verdict.result
-        position = position_line(None, tuple(move.uci() for move in board.move_stack))
-        go = f"go nodes {round(nodes * random.uniform(0.8, 1.2))} movetime 50"
-        board.push_uci(players[board.turn].search(position, go, _SEARCH_SECONDS).move)
-    return Result.DRAW

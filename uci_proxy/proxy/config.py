@@ -46,7 +46,8 @@ def _read_file(config: Config, path: Path) -> None:
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}. Check --config.") from error
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}. {_BACKSLASH_CURE}") from error
+        cure = _BACKSLASH_CURE if b"\\" in path.read_bytes() else "Correct that line."
+        raise UserError(f"{path} is not valid TOML: {error}. {cure}") from error
     for key, value in table.items():
         try:
             _take(config, key, value, path.parent)

@@ -86,7 +86,7 @@ class EngineOptions:
         for key, (name, value) in self._values.items():
             declared = self.handshake.options.get(key)
             if self.is_unknown(key) or (declared and not self._allows(declared, value)):
-                found.append(f"{self.handshake.name} does not offer {name} = {value}.")
+                found.append(f"{self.handshake.name} cannot set {name} to '{value}'.")
         return found
 
     def confirm(self) -> None:

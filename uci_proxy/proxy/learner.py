@@ -50,7 +50,8 @@ class Learner:
             self._cannot_journal(error)
 
     def _cannot_journal(self, error: Exception) -> None:
-        self._tell(f"Cannot save games in progress beside {self._path}: {error}.")
+        reason = getattr(error, "strerror", error)
+        self._tell(f"Cannot save games in progress beside {self._path}: {reason}.")
 
     def catch_up(self, results: Path | None, game: LiveGame | None = None) -> None:
         self._results = results
@@ -99,6 +100,10 @@ class Learner:
             self._book.close()
 
     def _work(self) -> None:
+        if self._book and not self._path.exists():
+            # Writing to a deleted file would succeed, and lose the games.
+            self._book.close()
+            self._book = None
         book = self._book = self._book or Book.write(self._path, wait=_LOCK_SECONDS)
         for record in store_abandoned(book):
             self._log_game("recovered", record)

@@ -32,6 +32,7 @@ class Librarian:
         self._revision = -1
         self._opened: tuple[Value, Value] | None = None
         self._book: Book | None = None
+        self._file: int | None = None
         self._learner: Learner | None = None
         self._results: Path | None = None
         self._seed: Value = 0
@@ -66,8 +67,8 @@ class Librarian:
     def learn(self, game: LiveGame | None) -> None:
         if self._learner:
             self._learner.catch_up(self._results, game)
-        if not game and not self._book:
-            # A new game is the time to try a failed book again.
+        if not game and (not self._book or self._file != _identity(self._book.path)):
+            # A new game is the time to open again a book that failed, or was deleted or replaced.
             self._revision, self._opened = -1, None
 
     def close(self) -> None:
@@ -102,6 +103,7 @@ class Librarian:
                 self._opened = (settings[BOOK_FILE], settings[LEARN])
                 self.close()
                 self._open(str(settings[BOOK_FILE]), bool(settings[LEARN]))
+                self._file = _identity(self._book.path) if self._book else None
             if self._results and not self._results.parent.is_dir():
                 self._tell(f"ResultsPGN {self._results}: its folder does not exist.")
         except (BookError, OSError) as error:
@@ -119,8 +121,6 @@ class Librarian:
         self._book = Book.read(path if name or path.exists() else starter_book(), _READ_SECONDS)
 
     def _open_to_learn(self, path: Path, is_default: bool) -> None:
-        if is_default:
-            path.parent.mkdir(parents=True, exist_ok=True)
         is_new = not path.exists() or not path.stat().st_size
         try:
             wait = _CREATE_SECONDS if is_new else _READ_SECONDS
@@ -132,3 +132,10 @@ class Librarian:
             if path.is_file():
                 self._learner = Learner(path, self._tell, self._log)
                 self._book = Book.read(path, _READ_SECONDS)
+
+
+def _identity(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None

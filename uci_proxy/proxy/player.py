@@ -18,6 +18,7 @@ from uci_proxy.proxy.tracker import Tracker
 from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
 
 _GAME_OVER = "the game is over"
+_RACE_SECONDS = 0.05
 _KEPT_INFOS = 600
 """Enough to reach the best line behind the widest MultiPV."""
 _LARGEST_BOOK_CP = 200
@@ -42,6 +43,7 @@ class Search:
     """Part of a game rather than analysis; a ponder search only after its `ponderhit`."""
     book_move: BookMove | None
     stopped: float | None = None
+    hit_at_once: bool = False
     infos: deque[str] = field(default_factory=lambda: deque(maxlen=_KEPT_INFOS))
 
 
@@ -131,6 +133,7 @@ class Player:
     def ponderhit(self, now: float) -> None:
         search = self.search
         if search and search.go.ponder and search.stopped is None:
+            search.hit_at_once = now < search.started + _RACE_SECONDS
             search.go, search.started = search.go.after_ponderhit(), now
             if not search.book_move:
                 self._actions.append(ToEngine("ponderhit"))
@@ -143,6 +146,16 @@ class Player:
         elif search and search.stopped is None:
             search.stopped = now
             self._actions.append(ToEngine("stop"))
+
+    def repeat_orders(self, now: float) -> None:
+        """Ethereal, for one, misses a stop or ponderhit that comes right behind the go."""
+        search = self.search
+        assert search
+        if search.stopped is not None and now >= search.stopped + _RACE_SECONDS:
+            self._actions.append(ToEngine("stop"))
+        elif search.hit_at_once and now >= search.started + _RACE_SECONDS:
+            search.hit_at_once = False
+            self._actions.append(ToEngine("ponderhit"))
 
     def _play_book_move(self, answer: BookMove) -> None:
         move, score, ponder = answer

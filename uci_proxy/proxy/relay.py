@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from uci_proxy.game.live import Step
     from uci_proxy.proxy.librarian import Librarian
 
-_TICK_SECONDS = 0.2
+_TICK_SECONDS = 0.1
 _CATCH_UP_SECONDS = 0.25
 _ENGINE_EXIT_SECONDS = 0.5
 _SWITCH_SECONDS = 0.0002
@@ -66,7 +66,7 @@ class Relay:
         """Made on first use, so that the handshake does not wait for its imports."""
         from uci_proxy.proxy.librarian import Librarian
 
-        return Librarian(self._settings, self._tell, self._note)
+        return Librarian(self._settings, self._tell_book_trouble, self._note)
 
     def run(self, engine: EngineProcess | UserError) -> int:
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -222,9 +222,16 @@ class Relay:
         """Safe from any thread; the next flush sends it, within a tick."""
         self._send_host(info_string(message))
         if message.startswith("Error"):
-            # Match runners hide info strings, but show this.
-            with contextlib.suppress(OSError):
-                print(f"uci-proxy: {message}", file=sys.stderr, flush=True)
+            self._to_stderr(message)
+
+    def _tell_book_trouble(self, message: str) -> None:
+        self._tell(message)
+        self._to_stderr(message)
+
+    def _to_stderr(self, message: str) -> None:
+        """Hosts that hide info strings may still log this."""
+        with contextlib.suppress(OSError):
+            print(f"uci-proxy: {message}", file=sys.stderr, flush=True)
 
     def _note(self, message: str) -> None:
         if self._log:

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 STOP_SECONDS = 5.0
 QUIT_SECONDS = 2.0
-_REPEAT_STOP_SECONDS = 0.05
 _NEEDS_IDLE = frozenset(["uci", "ucinewgame", "position", "go", "gameover", "quit"])
 
 
@@ -107,9 +106,8 @@ class Session:
         stopped = search.stopped if search and engine.state is State.READY else None
         if stopped is not None and now >= stopped + STOP_SECONDS:
             return self.engine_lost(f"The engine {engine.label} ignored stop.", now)
-        if stopped is not None and now >= stopped + _REPEAT_STOP_SECONDS:
-            # Ethereal, for one, misses a stop that comes right behind the go.
-            self._actions.append(ToEngine("stop"))
+        if search and engine.state is State.READY:
+            self._player.repeat_orders(now)
         return self._quit_if_due(now)
 
     def _quit_if_due(self, now: float) -> list[Action]:
@@ -236,12 +234,13 @@ class Session:
         self._pass_on(line)
         self._player.new_game()
         self._actions.append(Learn())
-        if self._engine.state is State.DOWN:
-            self._engine.start(self._engine.command, self._now)
 
     def _position(self, line: str) -> None:
         self._pass_on(line)
         self._player.position(line)
+        if self._engine.state is State.DOWN:
+            # The last position may have been what killed it.
+            self._engine.start(self._engine.command, self._now)
 
     def _go(self, line: str) -> None:
         if "perft" in line:
@@ -249,7 +248,7 @@ class Session:
             self._pass_on(line)
         elif self._engine.state is State.DOWN:
             self._actions += [
-                Tell(f"Error: the engine {self._engine.label} is not running. Correct EnginePath."),
+                Tell(f"Error: the engine {self._engine.label} is not running."),
                 ToHost("bestmove 0000"),
             ]
         else:

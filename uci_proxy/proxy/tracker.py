@@ -9,7 +9,9 @@ from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Journal, Learn
 
-_LONGEST_TAKEBACK = 4
+_SHORT_TAKEBACK = 4
+_WELL_UNDER_WAY = 6
+"""Plies after our first turn. No new game starts that far into the last one."""
 
 
 class Tracker:
@@ -80,9 +82,14 @@ class Tracker:
 
 
 def _same_game(game: LiveGame, line: Line) -> bool:
-    """It goes on, or a move or two were taken back; a return to our first move is a new game."""
+    """It goes on, or moves were taken back; a return to our first move is a new game."""
     if not line.same_start(game.line):
         return False
     shared = shared_plies(game.line.moves, line.moves)
     taken_back = len(game.line.moves) - shared
-    return shared >= game.asked[-1] or (shared > game.asked[0] and taken_back <= _LONGEST_TAKEBACK)
+    survived = shared - game.asked[0]
+    return (
+        shared >= game.asked[-1]
+        or survived >= _WELL_UNDER_WAY
+        or (survived > 0 and taken_back <= _SHORT_TAKEBACK)
+    )

@@ -1,0 +1,55 @@
+"""Matches on a real Dask cluster on loopback."""
+
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support import PROXY, ROOT, cli_json, eventually, games_in, journaled_rounds, pgn_games
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers, started as the manual says."""
+    started = []
+
+    def dask(*arguments):
+        command = [sys.executable, "-m", "dask", *map(str, arguments), "--no-dashboard"]
+        started.append(subprocess.Popen(command, cwd=ROOT, stderr=subprocess.DEVNULL))
+        return started[-1]
+
+    card = tmp_path / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+    try:
+        dask("scheduler", *local, "--port", 0, "--scheduler-file", card)
+        eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"), 60)
+        address = json.loads(card.read_text())["address"]
+        own = ["--nthreads", 1, "--no-nanny", "--local-directory"]
+        yield address, [dask("worker", address, *local, *own, tmp_path / n) for n in "ab"]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_killed_worker_loses_and_doubles_no_pair(cluster, stockfish, home, book, tmp_path):
+    address, workers = cluster
+    quick = ["--engine", stockfish, "--nodes", 200, "--jitter", 0.9, "--option", "Hash=1", "--resign", "400,2"]
+    match = ["--sprt", "starter", "none", *quick, "--max-games", 120, "--seed", 5, "--play-all"]
+    remote = [*match, "--scheduler", address, "--pgn", tmp_path / "games.pgn", "--json"]
+    remote += ["--journal", home / "matches/remote.jsonl"]
+    (home / "matches").mkdir(parents=True)
+    with subprocess.Popen([*PROXY, *map(str, remote)], stdout=subprocess.PIPE) as process:
+        eventually(lambda: all(psutil.Process(worker.pid).children() for worker in workers), 90)
+        assert len(journaled_rounds(home)) < 50
+        workers[0].kill()
+        found = json.loads(process.communicate()[0])
+    assert sorted(journaled_rounds(home)) == list(range(60))
+    assert len(pgn_games(tmp_path / "games.pgn")) == 120
+    assert found == cli_json(*match)
+
+    cli_json("train", book, *quick, "--games", 6, "--opponent", "none", "--scheduler", address)
+    assert len(games_in(book)) == 6
+    eventually(lambda: not psutil.Process(workers[1].pid).children())

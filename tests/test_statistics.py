@@ -1,0 +1,177 @@
+"""Sequential tests against reference values, at their extremes, and by simulation."""
+
+import json
+import math
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import SHARED, cli_json, run_cli
+from uci_proxy.errors import UserError
+from uci_proxy.stats.likelihood import Model
+from uci_proxy.stats.planning import plan
+from uci_proxy.stats.sample import Sample, estimate, score_of
+from uci_proxy.stats.sprt import Finding, SequentialTest, Sprt
+
+REFERENCE = SHARED / "sprt/reference.json"
+CASES = json.loads(REFERENCE.read_text())["cases"] if REFERENCE.exists() else []
+
+
+def stats(counts, *flags):
+    return cli_json("stats", "--counts", ",".join(map(str, counts)), *flags)
+
+
+@pytest.mark.parametrize(
+    "case", [c for c in CASES if c["model"] != "cutechess"], ids=lambda c: c["id"]
+)
+def test_reference_case(case):
+    names = ("elo0", "elo1", "alpha", "beta", "model")
+    ours = stats(case["counts"], *(f"--{n}={case[n]}" for n in names if case.get(n) is not None))
+    for name, expected in case["expected"].items():
+        expected = case["llr_precise"] if expected is None and name == "llr" else expected
+        if name == "decision":
+            assert expected in (None, ours[name])
+        elif case["origin"] == "computed":
+            assert ours[name] == pytest.approx(expected, rel=1e-6, abs=1e-6), name
+        else:
+            assert abs(ours[name] - expected) <= 0.01 * (1 + abs(expected)), name
+    assert case.get("elo_degenerate") in (None, ours["degenerate"])
+
+
+@pytest.mark.parametrize(
+    ("counts", "elo1", "model", "llr"),
+    [
+        ([365, 16618, 36229, 16974, 390], 2, "normalized", 2.25),
+        ([0, 0, 0, 0, 3], 5, "logistic", 0.043),
+        ([0, 1000, 0], 5, "logistic", -14.48),
+    ],
+)
+def test_known_values(counts, elo1, model, llr):
+    assert stats(counts, "--elo1", elo1, "--model", model)["llr"] == pytest.approx(llr, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("rounds", "wins"), [(150, (20.6641, 131.3312)), (1000, (451.3172, 561.9843))]
+)
+def test_walds_table(rounds, wins):
+    found = cli_json("stats", "--wald", 0.5, 0.5133, "--rounds", rounds)
+    assert (found["lower_wins"], found["upper_wins"]) == pytest.approx(wins, abs=1e-4)
+    assert (found["expected_rounds"], found["fixed_rounds"]) == pytest.approx((7490, 15290), abs=5)
+
+
+def test_unequal_error_rates_set_each_bound():
+    found = stats([1, 1, 1], "--alpha", 0.01, "--beta", 0.2)
+    assert (found["lower"], found["upper"]) == pytest.approx((math.log(0.2 / 0.99), math.log(80)))
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ("--counts 144,3,1,0,0 --elo0 -1500 --elo1 -500", 1),
+        ("--counts 1,2,3,4,5 --model bayeselo", 1),
+        ("--counts 1,2,3 --elo1 nan", 1),
+        ("--counts 1,2,3 --elo1 0", 1),
+        ("--counts 1,2,3 --alpha 0", 1),
+        ("--wald 0.6 0.5 --rounds 9", 1),
+        ("--counts 1,2", 2),
+        ("--counts 1,-2,3", 2),
+        ("--wald 0.5 0.6", 2),
+    ],
+)
+def test_refusals(flags, status):
+    result = run_cli("stats", *flags.split())
+    assert (result.exit_code, result.stdout) == (status, "")
+
+
+COUNTS = st.sampled_from([0, 0, 1, 7, 500, 10**6, 10**12])
+
+
+@given(
+    st.lists(COUNTS, min_size=3, max_size=3) | st.lists(COUNTS, min_size=5, max_size=5),
+    st.floats(-1000, 1000) | st.floats(-200, 200),
+    st.floats(-200, 200),
+    st.sampled_from(Model),
+)
+def test_any_counts_give_a_finite_mirrored_answer_or_a_refusal(counts, elo0, elo1, model):
+    assert all(map(math.isfinite, estimate(Sample.of(counts))))
+    try:
+        ratio = Sprt(elo0, elo1, model=model).llr(Sample.of(counts))
+    except UserError:
+        return
+    mirrored = Sprt(-elo0, -elo1, model=model).llr(Sample.of(counts[::-1]))
+    assert ratio == pytest.approx(mirrored, rel=1e-4, abs=1e-9 * sum(counts) + 1e-6)
+
+
+def half_points(rng, elo):
+    score = score_of(elo)
+    return rng.choices((0, 1, 2), (0.85 - score, 0.3, score - 0.15))[0]
+
+
+def pair(rng, elo):
+    """White's advantage makes the two games of a pair unlike."""
+    win = score_of(elo)
+    return sum(
+        rng.choices((0, 1, 2), (0.85 - s, 0.3, s - 0.15))[0] for s in (win + 0.05, win - 0.05)
+    )
+
+
+def simulate(sprt, elo, runs, kind="pairs", three_way=False):
+    rng, findings, games = random.Random(f"{sprt}{elo}{kind}"), [], 0
+    for _ in range(runs):
+        test = SequentialTest(sprt, three_way)
+        counts, points, played = [0] * {"singles": 3, "pairs": 5, "third": 9}[kind], 0, 0
+        while test.finding is Finding.UNDECIDED:
+            if kind == "third":
+                a, b = pair(rng, 100 + elo / 2), pair(rng, 100 - elo / 2)
+                counts[4 + a - b] += 1
+                points, played = points + a + b, played + 4
+                test.update(Sample.of_differences(counts, (points + 1) / (2 * played + 2)))
+                continue
+            for cell in (
+                [pair(rng, elo)] if kind == "pairs" else [half_points(rng, elo) for _ in "ab"]
+            ):
+                counts[cell] += 1
+            played += 2
+            test.update(Sample.of(counts))
+        findings.append(test.finding)
+        games += played
+    return {finding: findings.count(finding) / runs for finding in Finding}, games / runs
+
+
+def within(rate, promised, runs):
+    """At most the promised rate, allowing for the simulation's own noise, and not far below."""
+    noise = math.sqrt(promised * (1 - promised) / runs)
+    return promised / 4 < rate <= promised + 2 * noise
+
+
+@pytest.mark.parametrize(
+    ("kind", "model", "alpha", "beta"),
+    [
+        ("pairs", Model.LOGISTIC, 0.05, 0.05),
+        ("pairs", Model.LOGISTIC, 0.02, 0.2),
+        ("pairs", Model.NORMALIZED, 0.2, 0.05),
+        ("singles", Model.LOGISTIC, 0.05, 0.1),
+        ("third", Model.LOGISTIC, 0.1, 0.1),
+    ],
+)
+def test_error_rates_keep_to_alpha_and_beta(kind, model, alpha, beta):
+    elo1, runs = 100 if kind == "third" else 60, 300 if model is Model.NORMALIZED else 600
+    nelo = (
+        (score_of(elo1) - 0.5) / math.sqrt(0.175 - 0.05**2 - (score_of(elo1) - 0.5) ** 2) * 347.44
+    )
+    sprt = Sprt(0, nelo if model is Model.NORMALIZED else elo1, alpha, beta, model)
+    under_h0, games = simulate(sprt, 0, runs, kind)
+    under_h1, _ = simulate(sprt, elo1, runs, kind)
+    assert within(under_h0[Finding.A_BETTER], alpha, runs)
+    assert within(under_h1[Finding.NOT_BETTER], beta, runs)
+    assert 0.8 < games / (plan(sprt).under_h0 * (4 if kind == "third" else 1)) < 1.6
+
+
+@pytest.mark.parametrize(
+    ("elo", "truth"), [(80, Finding.A_BETTER), (-80, Finding.B_BETTER), (0, Finding.NO_DIFFERENCE)]
+)
+def test_three_way_finds_each_truth(elo, truth):
+    shares, _ = simulate(Sprt(0, 80, model=Model.LOGISTIC), elo, 400, three_way=True)
+    assert within(1 - shares[truth], 0.05, 400)

@@ -1,0 +1,90 @@
+"""The `train` command."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uci_proxy.book.store import Book
+from uci_proxy.cli.arguments import policy_from
+from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
+from uci_proxy.cli.output import COUNT, FILE, print_json, progress, warn
+from uci_proxy.cli.sprt import census_json, comparison_json, print_comparison, run_comparison
+from uci_proxy.folders import starter_book
+from uci_proxy.match import train as training
+from uci_proxy.match import wording
+from uci_proxy.match.compare import Comparison
+from uci_proxy.match.lineup import training_lineup
+from uci_proxy.match.setup import Setup
+from uci_proxy.match.standings import Standings
+
+
+@click.command()
+@click.argument("path", metavar="BOOK", type=FILE)
+@click.option("--games", type=COUNT, default=1000, help="Games to learn from, in pairs.")
+@click.option("--gate", is_flag=True, help="Keep the learning only if it passes the SPRT.")
+@match_flags
+def train(path: Path, games: int, gate: bool, **flags: Any) -> None:
+    """Let a book learn offline, against itself or each --opponent in turn.
+
+    A BOOK that does not exist is created from the starter book.
+
+    \b
+    Example:
+      uci-proxy train my.sqlite --nodes 5000 --games 2000 --opponent none --gate
+    """
+    conditions, logistics = conditions_from(flags), logistics_from(flags)
+    question, policy = question_from(flags), policy_from(flags["settings"])
+    # A test that cannot run should fail now, not after the training.
+    Standings(question, third_party=False)
+    setup, books = training_lineup(policy_from(["BookFrequency=0", *flags["settings"]]), conditions)
+    if not path.exists():
+        Book.write(path, create=True, seed=starter_book()).close()
+        warn(f"Created {path} from the starter book.")
+
+    with progress("Training", -(-games // 2) * 2) as bar:
+
+        def advance(state: training.Training) -> None:
+            bar.reach(state.census.games, wording.score_text(state.census.scores[0]))
+
+        def test(trained: Path, old: Path) -> Comparison:
+            bar.close()
+            pair = (str(trained.absolute()), str(old.absolute()))
+            directly = replace(conditions, opponents=())
+            apart = replace(logistics, journal=None)
+            return run_comparison(pair, (policy, policy), directly, question, apart)
+
+        done = training.train(path, setup, books, games, logistics, advance, test if gate else None)
+    if flags["as_json"]:
+        print_json(_training_json(setup, done))
+    else:
+        _print_training(path, setup, done)
+    if done.interrupted:
+        raise click.ClickException("interrupted. Repeat the command to go on.")
+
+
+def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
+    return census_json(setup, done.census) | {
+        "learned_games": done.learned_games,
+        "gate": done.gate and comparison_json(done.gate),
+        "replaced": done.old_book is not None,
+        "old_book": done.old_book and str(done.old_book),
+        "rejected_book": done.rejected_book and str(done.rejected_book),
+    }
+
+
+def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
+    census = done.census
+    score = wording.score_text(census.scores[0])
+    click.echo(f"Learned from {done.learned_games} of {census.games} games; score {score}.")
+    for line in wording.fault_lines(setup, census):
+        click.echo(line)
+    if census.only_repeats:
+        click.echo(f"Stopped early: {wording.REPEATS}")
+    if done.gate:
+        print_comparison(done.gate)
+    if done.old_book:
+        click.echo(f"{path} now holds the training. The old book is kept as {done.old_book}.")
+    if done.rejected_book:
+        click.echo(f"{path} is unchanged. The trained book is kept as {done.rejected_book}.")

@@ -1,0 +1,39 @@
+"""Write games as PGN that other programs read."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import chess
+
+from uci_proxy.game.line import Line
+from uci_proxy.game.record import Note
+
+_CONTROLS = re.compile(r"[\0-\x1f\x7f\x85\u2028\u2029]")
+
+
+def pgn_text(tags: Mapping[str, str], line: Line, comments: Sequence[str] = ()) -> str:
+    """`tags` must hold the Result. `comments` go behind the move of the same index."""
+    board, words = line.board(0), []
+    for ply, text in enumerate(line.moves):
+        # The NUL keeps a number and its move on one line.
+        number = f"{board.fullmove_number}.\0" if board.turn == chess.WHITE else ""
+        words.append(number + board.san_and_push(chess.Move.from_uci(text)))
+        if ply < len(comments) and comments[ply]:
+            words.append("{" + re.sub("[{}\\[]", "", _CONTROLS.sub(" ", comments[ply])) + "}")
+    movetext = textwrap.fill(" ".join([*words, tags["Result"]]), 79, break_on_hyphens=False)
+    header = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
+    return f"{header}\n{movetext.replace(chr(0), ' ')}\n\n"
+
+
+def _escaped(value: str) -> str:
+    return _CONTROLS.sub(" ", value).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def note_comment(note: Note) -> str:
+    """In Cute Chess's style, from the mover's side."""
+    if note.book:
+        return "book"
+    if note.mate is not None:
+        return f"{'+' if note.mate > 0 else '-'}M{abs(note.mate)}/{note.depth or 0}"
+    return "" if note.cp is None else f"{note.cp / 100:+.2f}/{note.depth or 0}"

@@ -1,0 +1,112 @@
+"""Hand out rounds, journal them as they finish, and deliver them in the order issued.
+
+Counting in order of arrival would favour short games, which are the decisive ones.
+"""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from uci_proxy.errors import UserError
+from uci_proxy.match.census import FAULT_WINDOW, Census
+from uci_proxy.match.journal import Journal
+from uci_proxy.match.pgn_log import PgnLog
+from uci_proxy.match.setup import Setup
+from uci_proxy.match.table import Round, Table
+from uci_proxy.workers.interface import Files, Workers
+from uci_proxy.workers.pool import Pool
+
+_POLL_SECONDS = 0.5
+_RECOUNT_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Logistics:
+    """Where a match runs and what it leaves behind; none of it changes the games."""
+
+    pool: Pool
+    journal: Path | None = None
+    pgn: Path | None = None
+    fresh: bool = False
+    seed: int = 0
+    say: Callable[[str], None] = lambda _: None
+
+
+class Coordinator:
+    def __init__(self, setup: Setup, files: Files, journal: Journal, logistics: Logistics) -> None:
+        self.census = Census(setup)
+        self.workers: Workers | None = None
+        self.resumed_games = 0
+        self._setup, self._files, self._journal, self._logistics = setup, files, journal, logistics
+        self._pgn = PgnLog(logistics.pgn, setup, journal.id) if logistics.pgn else None
+        self._finished: dict[int, Round] = {}
+        self._next = 0
+
+    def rounds(self, limit: int | None) -> Generator[tuple[Round, list[bool]], None, None]:
+        """Each round with its games' novelty, until `limit` rounds or until all are repeats."""
+        with contextlib.closing(self._arrivals(limit)) as arrivals:
+            for arrived in arrivals:
+                self.census.check_engines(arrived)
+                if arrived.number >= self._next:
+                    self._finished.setdefault(arrived.number, arrived)
+                while self._next != limit and self._next in self._finished:
+                    due = self._finished.pop(self._next)
+                    self._next += 1
+                    fresh = self.census.add(due)
+                    if self._pgn:
+                        self._pgn.add(due)
+                    self._report_faults(due)
+                    yield due, fresh
+                    if self.census.only_repeats:
+                        return
+
+    def _report_faults(self, due: Round) -> None:
+        if not self.workers:
+            self.resumed_games = self.census.games
+            return
+        for game in due.games:
+            if game.played.verdict.forfeit:
+                name, reason = self._setup.sides[game.offender].name, game.played.verdict.reason
+                self._logistics.say(f"Round {due.number + 1}: {name} forfeits ({reason}).")
+        try:
+            self.census.check_health()
+        except UserError:
+            # Those games must not return once the set-up is mended.
+            self._journal.forget_from(due.number + 1 - FAULT_WINDOW // len(due.games))
+            raise
+
+    def _arrivals(self, limit: int | None) -> Generator[Round, None, None]:
+        yield from self._journal.rounds()
+        if self._next == limit:
+            return
+        if self._next:
+            self._logistics.say(
+                f"Resuming after {self.census.games} games from {self._journal.path}"
+            )
+        make_table = functools.partial(Table, self._setup, self._journal.seed)
+        workers = self.workers = self._logistics.pool.open(make_table, self._files)
+        try:
+            yield from self._play(workers, limit)
+        finally:
+            workers.close()
+
+    def _play(self, workers: Workers, limit: int | None) -> Iterator[Round]:
+        number, running, slots, recount = self._next, 0, -1, 0.0
+        while self._next != limit:
+            if time.monotonic() >= recount:
+                before, slots, recount = slots, workers.slots, time.monotonic() + _RECOUNT_SECONDS
+                if not slots and before:
+                    self._logistics.say("Waiting for a worker to join the cluster.")
+            # One spare task a worker, so that none waits while we write.
+            while running < 2 * slots and number != limit:
+                if number >= self._next and number not in self._finished:
+                    workers.submit(number)
+                    running += 1
+                number += 1
+            if finished := workers.result(_POLL_SECONDS):
+                running -= 1
+                self._journal.add(finished)
+                yield finished

@@ -1,0 +1,150 @@
+"""A match's finished rounds on disk, so that it survives Ctrl-C and kills.
+
+The first line says which match it is, and each further line is a round. This is a stored
+format; see docs/matches.md.
+"""
+
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from uci_proxy.errors import UserError
+from uci_proxy.folders import data_folder
+from uci_proxy.game.record import Note
+from uci_proxy.game.result import Result, Source, Verdict
+from uci_proxy.locks import FileLock
+from uci_proxy.match.game import Played
+from uci_proxy.match.table import Game, Round
+
+_FORMAT = "uci-proxy match journal"
+_VERSION = 1
+_SYNC_SECONDS = 5
+
+
+class Journal:
+    def __init__(self, path: Path | None, match: dict[str, Any], seed: int) -> None:
+        """With no path, the match's own description names a file in the data folder."""
+        self._match = json.loads(json.dumps(match))
+        self.is_automatic = path is None
+        if path is None:
+            name = hashlib.sha256(json.dumps([match, seed], sort_keys=True).encode()).hexdigest()
+            path = data_folder() / "matches" / f"{name[:16]}.jsonl"
+            path.parent.mkdir(parents=True, exist_ok=True)
+        self.path = path
+        self._wanted_seed = seed
+        self._synced = time.monotonic()
+        self._file = path.open("a+b")
+        self._lock_path = Path(f"{path}.lock")
+        try:
+            self._lock = FileLock(self._lock_path)
+        except sqlite3.Error as error:
+            self._file.close()
+            raise UserError(
+                f"this match is running already ({path}). Give another --journal."
+            ) from error
+        try:
+            self._open()
+        except BaseException:
+            self.close()
+            raise
+
+    def _open(self) -> None:
+        self._file.seek(0)
+        first = self._file.readline()
+        if not first:
+            self.start_over()
+            return
+        try:
+            header = json.loads(first)
+            is_ours = header["format"] == _FORMAT
+        except (ValueError, TypeError, KeyError):
+            is_ours = False
+        if not is_ours:
+            raise UserError(f"{self.path} is not a match journal. Give another --journal.")
+        if header["version"] > _VERSION:
+            raise UserError(f"{self.path} is from a newer uci-proxy. Upgrade it.")
+        # Settings that a later release adds are missing from an older journal, and do not count.
+        if changed := [key for key, old in header["match"].items() if self._match.get(key) != old]:
+            raise UserError(
+                f"{self.path} is of another match, with other {', '.join(changed)}. "
+                "Give another --journal."
+            )
+        self.id: str = header["id"]
+        self.seed: int = header["seed"]
+
+    def start_over(self) -> None:
+        self.id = os.urandom(8).hex()
+        self.seed = self._wanted_seed or int.from_bytes(os.urandom(6))
+        self._file.truncate(0)
+        header = {"format": _FORMAT, "version": _VERSION, "id": self.id, "seed": self.seed}
+        self._write(header | {"match": self._match})
+
+    def rounds(self) -> Iterator[Round]:
+        """In the order in which they finished. A last line that a kill cut short is dropped."""
+        self._file.seek(0)
+        end, offsets = len(self._file.readline()), dict[int, int]()
+        for number, line in enumerate(self._file, 2):
+            if not line.endswith(b"\n"):
+                self._file.truncate(end)
+                break
+            try:
+                entry = json.loads(line)
+                if "void_from" in entry:
+                    offsets = {n: at for n, at in offsets.items() if n < entry["void_from"]}
+                else:
+                    offsets.setdefault(entry["round"], end)
+            except (ValueError, TypeError, KeyError) as error:
+                raise UserError(f"{self.path}:{number} is damaged. Delete that line.") from error
+            end += len(line)
+        for number, offset in offsets.items():
+            self._file.seek(offset)
+            yield Round(number, tuple(map(_game, json.loads(self._file.readline())["games"])))
+
+    def add(self, finished: Round) -> None:
+        self._write({"round": finished.number, "games": list(map(_entry, finished.games))})
+
+    def forget_from(self, number: int) -> None:
+        """Rounds from `number` on are void, and will be played again."""
+        self._write({"void_from": number})
+
+    def _write(self, entry: dict[str, Any]) -> None:
+        self._file.write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+        self._file.flush()
+        if time.monotonic() - self._synced > _SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def close(self, delete: bool = False) -> None:
+        if not self._file.closed:
+            self._file.close()
+            if delete:
+                self.path.unlink()
+            self._lock.release()
+            self._lock_path.unlink(missing_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _entry(game: Game) -> dict[str, Any]:
+    moves, notes, verdict, detail = game.played
+    sides = {"white": game.white, "black": game.black, "engines": game.engines}
+    return sides | {"moves": " ".join(moves), "notes": notes, "detail": detail} | verdict._asdict()
+
+
+def _game(entry: dict[str, Any]) -> Game:
+    verdict = Verdict(
+        Result(entry["result"]), Source(entry["source"]), entry["reason"], entry["forfeit"]
+    )
+    notes = tuple(Note(*note) for note in entry["notes"])
+    played = Played(tuple(entry["moves"].split()), notes, verdict, entry["detail"])
+    white, black = entry["engines"]
+    return Game(entry["white"], entry["black"], (white, black), played)

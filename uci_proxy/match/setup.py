@@ -1,0 +1,83 @@
+"""Everything that decides how a match's games are played. Plain data, so that it can travel."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from uci_proxy.book.policy import Policy
+
+_TIME_CONTROL = re.compile(r"(?:(\d+)/)?(?:(\d+):)?(\d*\.?\d+)(?:\+(\d*\.?\d+))?")
+
+
+class TimeControl(NamedTuple):
+    seconds: float
+    increment: float = 0.0
+    moves: int = 0
+    """The clock is refilled after this many moves; 0 is never."""
+
+    @classmethod
+    def parse(cls, text: str) -> "TimeControl":
+        found = _TIME_CONTROL.fullmatch(text.replace(" ", ""))
+        moves, minutes, seconds, increment = map(float, found.groups("0") if found else "0000")
+        if not minutes + seconds:
+            raise ValueError("expected [MOVES/]SECONDS[+INCREMENT], as in 10+0.1 or 40/60")
+        return cls(60 * minutes + seconds, increment, int(moves))
+
+    def __str__(self) -> str:
+        period = f"{self.moves}/" if self.moves else ""
+        return f"{period}{self.seconds:g}" + (f"+{self.increment:g}" if self.increment else "")
+
+
+@dataclass(frozen=True)
+class Limits:
+    clock: TimeControl | None = None
+    nodes: int = 0
+    depth: int = 0
+    movetime: int = 0
+    """Milliseconds."""
+    jitter: float = 0.2
+    """Each search's nodes vary by up to this share, or the same game would be played again."""
+    margin: float = 0.05
+    """Seconds that a move may overstep the clock."""
+    watchdog: float = 30.0
+    """Seconds for a search that has no clock."""
+
+
+class Streak(NamedTuple):
+    """Both engines' scores keep beyond, or within, `cp` for `moves` moves each."""
+
+    cp: int
+    moves: int
+    from_move: int = 0
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    resign: Streak | None = None
+    draw: Streak | None = None
+    max_moves: int = 300
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    book: str | None = None
+    """The name of one of the files that the workers are given."""
+    policy: Policy = field(default_factory=Policy)
+    engine: str = ""
+    """As the user wrote it; each worker finds the program on its own machine."""
+    options: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Setup:
+    sides: tuple[Side, ...]
+    limits: Limits
+    adjudication: Adjudication
+    rounds: tuple[tuple[tuple[int, int], ...], ...] = (((0, 1),),)
+    """Round n plays a colour-swapped pair between each two sides in entry n, counted cyclically."""
+
+    def games_in(self, number: int) -> list[tuple[int, int]]:
+        """White and Black, as indexes into `sides`."""
+        pairings = self.rounds[number % len(self.rounds)]
+        return [game for first, second in pairings for game in ((first, second), (second, first))]

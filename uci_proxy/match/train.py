@@ -1,0 +1,151 @@
+"""Let a book learn from matches, and admit what it learned only if that proves better."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import chess
+
+from uci_proxy.book.games import games_named
+from uci_proxy.book.settling import record_game
+from uci_proxy.book.snapshot import snapshot
+from uci_proxy.book.store import Book
+from uci_proxy.game.line import Line
+from uci_proxy.game.record import GameRecord
+from uci_proxy.match.census import Census
+from uci_proxy.match.compare import Comparison, describe, frozen
+from uci_proxy.match.coordinator import Coordinator, Logistics
+from uci_proxy.match.journal import Journal
+from uci_proxy.match.setup import Setup
+from uci_proxy.match.table import Game, Round
+from uci_proxy.stats.sprt import Finding
+from uci_proxy.workers.interface import Files
+
+LEARNER = "learner"
+"""The book name of every side that learns."""
+
+Gate = Callable[[Path, Path], Comparison]
+"""Compares the trained book with the old one."""
+
+
+@dataclass
+class Training:
+    census: Census
+    learned_games: int = 0
+    interrupted: bool = False
+    gate: Comparison | None = None
+    old_book: Path | None = None
+    """Where the book as it was is kept, once the trained one has replaced it."""
+    rejected_book: Path | None = None
+
+
+def train(
+    path: Path,
+    setup: Setup,
+    other_books: Files,
+    games: int,
+    logistics: Logistics,
+    progress: Callable[[Training], None] = lambda _: None,
+    gate: Gate | None = None,
+) -> Training:
+    """Ctrl-C returns early, and the same call resumes."""
+    with frozen(other_books) as copies:
+        match = describe(setup, copies) | {"learner": [str(path.resolve()), gate is not None]}
+        with Journal(logistics.journal, match, logistics.seed) as journal:
+            if logistics.fresh:
+                journal.start_over()
+            target = _beside(path, f"trained-{journal.id[:8]}") if gate else path
+            if not target.exists():
+                with Book.read(path) as book:
+                    snapshot(book, target)
+            with Book.write(target) as book, _as_workers_read(logistics, book) as learner:
+                coordinator = Coordinator(setup, {**copies, LEARNER: learner}, journal, logistics)
+                training = Training(coordinator.census)
+                _learn(book, setup, coordinator, journal.id, games, training, progress)
+            if gate and not training.interrupted:
+                _pass_gate(path, target, journal.id, gate, training)
+            journal.close(delete=journal.is_automatic and not training.interrupted)
+    return training
+
+
+@contextlib.contextmanager
+def _as_workers_read(logistics: Logistics, book: Book) -> Iterator[Path]:
+    """Local workers read the learning book itself; a cluster is sent a whole copy."""
+    with frozen({LEARNER: book.path} if logistics.pool.scheduler else {}) as copies:
+        yield copies.get(LEARNER, book.path)
+
+
+def _beside(path: Path, label: str) -> Path:
+    return path.with_name(f"{path.stem}.{label}{path.suffix}")
+
+
+def _learn(
+    book: Book,
+    setup: Setup,
+    coordinator: Coordinator,
+    match_id: str,
+    games: int,
+    training: Training,
+    progress: Callable[[Training], None],
+) -> None:
+    try:
+        with contextlib.closing(coordinator.rounds(-(-games // 2))) as rounds:
+            for finished, fresh in rounds:
+                with book.transaction():
+                    for record in _records(setup, finished, fresh, match_id):
+                        record_game(book, record)
+                training.learned_games += sum(fresh)
+                if coordinator.workers:
+                    coordinator.workers.refresh(LEARNER, partial(snapshot, book))
+                progress(training)
+    except KeyboardInterrupt:
+        training.interrupted = True
+
+
+def _records(setup: Setup, finished: Round, fresh: list[bool], match_id: str) -> list[GameRecord]:
+    """A repeated game teaches nothing new. The uids make a resumed round count once."""
+    return [
+        _record(setup, game, color, f"{match_id}-{finished.number}.{index}")
+        for index, game in enumerate(finished.games)
+        for color, side in zip(chess.COLORS, (game.white, game.black), strict=True)
+        if fresh[index] and setup.sides[side].book == LEARNER and game.played.moves
+    ]
+
+
+def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecord:
+    moves, notes, verdict, _ = game.played
+    own = int(color == chess.BLACK)
+    return GameRecord(
+        uid=f"{uid}-{chess.COLOR_NAMES[color]}",
+        color=color,
+        line=Line(None, moves),
+        verdict=verdict,
+        started=time.time(),
+        notes={ply: notes[ply] for ply in range(own, len(notes), 2)},
+        last_asked=len(moves) - (len(moves) - own) % 2,
+        engine=game.engines[own],
+        opponent=game.engines[1 - own],
+        confirmed=True,
+        player=setup.sides[(game.white, game.black)[own]].name,
+    )
+
+
+def _pass_gate(path: Path, trained: Path, match_id: str, gate: Gate, training: Training) -> None:
+    training.gate = gate(trained, path)
+    if training.gate.interrupted:
+        training.interrupted = True
+    elif training.gate.standings.test.finding is not Finding.A_BETTER:
+        training.rejected_book = trained
+    else:
+        training.old_book = _beside(path, f"before-{datetime.now():%Y%m%d-%H%M%S}")
+        # The games move over, not the file: proxies may be playing from the book right now.
+        with Book.write(path) as book, Book.read(trained) as source:
+            snapshot(book, training.old_book)
+            with book.transaction():
+                for record in games_named(source, match_id):
+                    record_game(book, record)
+        trained.unlink()

@@ -1,0 +1,1 @@
+"""Elo estimates and sequential tests. No I/O."""

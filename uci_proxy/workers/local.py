@@ -1,0 +1,84 @@
+"""Workers in processes on this machine."""
+
+import multiprocessing
+import os
+import queue
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any
+
+from uci_proxy.errors import UserError
+from uci_proxy.workers.interface import Files, MakeRunner, Runner
+
+_REBUILDS = 3
+_runner: Runner
+_files: Files
+
+
+def _start_worker(make_runner: MakeRunner, files: Files, lifeline: Connection) -> None:
+    global _runner, _files
+    _runner, _files = make_runner(), files
+    # Ctrl-C is the coordinator's business.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=[lifeline], daemon=True).start()
+
+
+def _exit_with(lifeline: Connection) -> None:
+    """The pipe closes when the coordinator is done or killed; our engines then die with us."""
+    wait([lifeline])
+    os._exit(0)
+
+
+def _run(task: Any) -> Any:
+    return _runner.run(task, _files)
+
+
+class LocalWorkers:
+    def __init__(self, make_runner: MakeRunner, files: Files, slots: int) -> None:
+        self.slots = slots
+        self._their_end, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._arguments = (make_runner, files, self._their_end)
+        self._done: queue.SimpleQueue[tuple[Any, Future[Any]]] = queue.SimpleQueue()
+        self._rebuilds = 0
+        self._pool = self._new_pool()
+
+    def _new_pool(self) -> ProcessPoolExecutor:
+        # A fork would copy our threads' locks and our open databases.
+        context = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self.slots, context, _start_worker, self._arguments)
+
+    def submit(self, task: Any) -> None:
+        try:
+            future = self._pool.submit(_run, task)
+        except BrokenProcessPool as error:
+            self._rebuilds += 1
+            if self._rebuilds > _REBUILDS:
+                raise UserError("worker processes keep dying. Lower --concurrency.") from error
+            self._pool.shutdown()
+            self._pool = self._new_pool()
+            future = self._pool.submit(_run, task)
+        future.add_done_callback(lambda done: self._done.put((task, done)))
+
+    def result(self, timeout: float) -> Any | None:
+        try:
+            task, future = self._done.get(timeout=timeout)
+        except queue.Empty:
+            return None
+        if isinstance(future.exception(), BrokenProcessPool):
+            self.submit(task)
+            return None
+        self._rebuilds = 0
+        return future.result()
+
+    def refresh(self, name: str, copy: Callable[[Path], None]) -> None:
+        """They read the file itself."""
+
+    def close(self) -> None:
+        self._lifeline.close()
+        self._pool.shutdown()
+        self._their_end.close()
