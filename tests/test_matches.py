@@ -27,7 +27,18 @@ from tests.support import (
 )
 
 EVEN = (5, 5, 5)
-QUICK = ["--nodes", 200, "--jitter", 0.9, "--option", "Hash=1", "--resign", "400,2", "--concurrency", 2]
+QUICK = [
+    "--nodes",
+    200,
+    "--jitter",
+    0.9,
+    "--option",
+    "Hash=1",
+    "--resign",
+    "400,2",
+    "--concurrency",
+    2,
+]
 
 
 @pytest.fixture
