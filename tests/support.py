@@ -16,6 +16,7 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
+from uci_proxy.book.imports import borrow, tallied
 from uci_proxy.book.store import Book
 from uci_proxy.cli.program import program
 from uci_proxy.engine.command import join_command
@@ -88,13 +89,11 @@ def make_book(path, lines, table="imported"):
         for moves, tally in lines.items():
             board = board_after(moves)
             move = board.pop()
-            forfeit = "0, " if table == "learned" else ""
-            book.db.execute(
-                f"INSERT INTO {table}"
-                f" (position, move, {forfeit and 'forfeit, '}wins, draws, losses)"
-                f" VALUES (?, ?, {forfeit}?, ?, ?)",
-                (position_key(board), move_key(board, move), *tally),
-            )
+            row = (position_key(board), move_key(board, move))
+            if table == "learned":
+                book.db.execute("INSERT INTO learned VALUES (?, ?, 0, ?, ?, ?)", (*row, *tally))
+            else:
+                borrow(book, [tallied(*row, 1, tally)])
     return path
 
 
@@ -110,8 +109,13 @@ def pgn(moves, result, **tags):
     return f"{game}\n\n"
 
 
+def table(path, name):
+    with Book.read(path) as book:
+        return sorted(book.db.execute(f"SELECT * FROM {name}"))
+
+
 def pgn_games(path):
-    with path.open(encoding="utf-8") as file:
+    with path.open(encoding="utf-8-sig") as file:
         return list(iter(lambda: chess.pgn.read_game(file), None))
 
 

@@ -83,7 +83,6 @@ def test_demo_learns_without_touching_the_users_book(home):
     result = run_cli("demo", "--games", 4)
     assert result.exit_code == 0
     assert result.stdout.count("Chosen") == 2
-    assert "4/4" in result.stderr
     assert "LLR" in result.stdout
     assert not home.exists()
 

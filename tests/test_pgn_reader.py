@@ -38,7 +38,7 @@ def read(tmp_path):
     def read_text(text, encoding="utf-8"):
         (tmp_path / "games.pgn").write_bytes(text.encode(encoding))
         found = []
-        for line, raw in read_games(tmp_path / "games.pgn"):
+        for _, line, raw in read_games(tmp_path / "games.pgn"):
             try:
                 game = parse_game(raw)
                 found.append((game.name(chess.WHITE), " ".join(game.line().moves), game.result))
@@ -49,40 +49,41 @@ def read(tmp_path):
     return read_text
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("\n\n", "\n"),
-        ("1-0\n\n[", "1-0["),
-        ("1-0\n\n[", "1-0 ["),
-        ("\n", "\n\n"),
-        ("\n", " \n\n\n"),
-        ("\n", "\r\n"),
-        ("\n", "\r"),
-        ("\n", "\r\r\n"),
-        ("]\n[", "] ["),
-        ('[Event "One"]', 'My games with 1.e4\n1. Bundesliga\n\n[Event "One"]'),
-        ('[Event "Two"]', 'Round 2\n\n[Event "Two"]'),
-        ('[Event "Two"]', '\ufeff[Event "Two"]'),
-        ("1/2-1/2", "1/2"),
-        ("1/2-1/2", "½-½"),
-        ("1-0", "1 - 0"),
-        ("[Result", "[result"),
-        ("[White", "[WHITE"),
-        ('[Result "1-0"]\n', ""),
-        (" 1-0\n", "\n"),
-        (" 1-0\n", " *\n"),
-        ("Nf3", "♘f3"),
-        ("Nf3", "Sf3"),
-        ("Nf3", "nf3"),
-        ("O-O", "o-o"),
-        ("O-O", "0-0"),
-        ("2. Nf3", "2.Ng1-f3!?"),
-        ("2. Nf3 ", "2. Nf3 $1 {0-1 ; (} (2. f4 {x} (2. d4 1-0) exf4) 2... "),
-        ("Nc6\n", "Nc6 ; {0-1\n% escaped\n"),
-        ("Nc6\n", 'Nc6 +- { [%clk 0:01] [Event "x"] }\n'),
-    ],
-)
+VARIANTS = [
+    ("\n\n", "\n"),
+    ("1-0\n\n[", "1-0["),
+    ("1-0\n\n[", "1-0 ["),
+    ("\n", "\n\n"),
+    ("\n", " \n\n\n"),
+    ("\n", "\r\n"),
+    ("\n", "\r"),
+    ("\n", "\r\r\n"),
+    ("]\n[", "] ["),
+    ('[Event "One"]', 'My games with 1.e4\n1. Bundesliga\n\n[Event "One"]'),
+    ('[Event "Two"]', 'Round 2\n\n[Event "Two"]'),
+    ('[Event "Two"]', '\ufeff[Event "Two"]'),
+    ("1/2-1/2", "1/2"),
+    ("1/2-1/2", "½-½"),
+    ("1-0", "1 - 0"),
+    ("[Result", "[result"),
+    ("[White", "[WHITE"),
+    ('[Result "1-0"]\n', ""),
+    (" 1-0\n", "\n"),
+    (" 1-0\n", " *\n"),
+    ("Nf3", "♘f3"),
+    ("Nf3", "Sf3"),
+    ("Nf3", "nf3"),
+    ("O-O", "o-o"),
+    ("Bb5", "bb5"),
+    ("O-O", "0-0"),
+    ("2. Nf3", "2.Ng1-f3!?"),
+    ("2. Nf3 ", "2. Nf3 $1 {0-1 ; (} (2. f4 {x} (2. d4 1-0) exf4) 2... "),
+    ("Nc6\n", "Nc6 ; {0-1\n% escaped\n"),
+    ("Nc6\n", 'Nc6 +- { [%clk 0:01] [Event "x"] }\n'),
+]
+
+
+@pytest.mark.parametrize(("old", "new"), VARIANTS)
 def test_variant_reads_like_the_clean_file(read, old, new):
     assert old in CLEAN
     assert read(CLEAN.replace(old, new)) == EXPECTED
@@ -125,7 +126,7 @@ def test_samples_agree_with_python_chess(path):
     # python-chess needs the moves on a line of their own, which one sample lacks.
     file = io.StringIO(path.read_text("utf-8-sig", "replace").replace('"] ', '"]\n'))
     theirs = list(iter(lambda: chess.pgn.read_game(file), None))
-    for (_, raw), game in zip(read_games(path), theirs, strict=True):
+    for (*_, raw), game in zip(read_games(path), theirs, strict=True):
         ours = parse_game(raw)
         moves = [move.uci() for move in game.mainline_moves()]
         legal = moves.index("0000") if "0000" in moves else len(moves)

@@ -110,7 +110,7 @@ def test_never_walks_into_a_repetition(book, moves):
 
 def test_illegal_book_move_is_not_played(book):
     with Book.write(line_book(book, "e2e4")) as opened:
-        opened.db.execute("UPDATE imported SET move = 'e2e5'")
+        opened.db.execute("UPDATE borrowed SET move = 'e2e5'")
     assert shares(book) == {"think": 1}
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 
 import chess
@@ -23,11 +24,29 @@ def games_named(book: Book, prefix: str) -> Iterator[GameRecord]:
 
 
 def games_where(book: Book, condition: str, values: Sequence[object]) -> Iterator[GameRecord]:
+    return map(_record, _rows(book, condition, values))
+
+
+def _rows(book: Book, condition: str, values: Sequence[object]) -> sqlite3.Cursor:
     """Oldest first."""
     rows = book.db.cursor()
     rows.row_factory = sqlite3.Row
-    rows.execute(f"SELECT * FROM games WHERE {condition} ORDER BY started, id", values)
-    return map(_record, rows)
+    return rows.execute(f"SELECT * FROM games WHERE {condition} ORDER BY started, id", values)
+
+
+def with_claims(book: Book) -> Iterator[tuple[GameRecord, str | None]]:
+    """Each game with the id of the PGN game that settled it."""
+    return ((_record(row), row["pgn_id"]) for row in _rows(book, "TRUE", ()))
+
+
+def with_claim(book: Book, uid: str) -> tuple[GameRecord, str | None] | None:
+    rows = _rows(book, "uid = ?", (uid,)).fetchall()
+    return (_record(rows[0]), rows[0]["pgn_id"]) if rows else None
+
+
+def remove_game(book: Book, record: GameRecord) -> None:
+    book.db.execute("DELETE FROM games WHERE uid = ?", (record.uid,))
+    learn(book, record, -1)
 
 
 def has_game(book: Book, uid: str) -> bool:
@@ -35,7 +54,7 @@ def has_game(book: Book, uid: str) -> bool:
 
 
 def add_game(book: Book, record: GameRecord, pgn_id: str | None = None) -> None:
-    row = _row(record) | {"pgn_id": pgn_id}
+    row = _row(record) | {"pgn_id": pgn_id, "stored": time.time()}
     slots = ", ".join(f":{column}" for column in row)
     book.db.execute(f"INSERT INTO games ({', '.join(row)}) VALUES ({slots})", row)
     learn(book, record)

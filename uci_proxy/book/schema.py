@@ -12,6 +12,34 @@ CREATE TABLE imported (
     PRIMARY KEY (position, move)
 ) WITHOUT ROWID;
 
+CREATE TABLE imported_games (
+    id INTEGER PRIMARY KEY,
+    half_points INTEGER NOT NULL,
+    moves BLOB NOT NULL,
+    fen TEXT
+);
+
+CREATE TABLE borrowed (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    source INTEGER NOT NULL,
+    weight REAL NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    PRIMARY KEY (position, move, source)
+) WITHOUT ROWID;
+
+CREATE TABLE marks (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    mark INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    fen TEXT NOT NULL,
+    changed REAL NOT NULL,
+    PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+
 CREATE TABLE learned (
     position INTEGER NOT NULL,
     move TEXT NOT NULL,
@@ -26,6 +54,7 @@ CREATE TABLE games (
     id INTEGER PRIMARY KEY,
     uid TEXT NOT NULL UNIQUE,
     started REAL NOT NULL,
+    stored REAL NOT NULL,
     color TEXT NOT NULL,
     fen TEXT,
     chess960 INTEGER NOT NULL,

@@ -8,7 +8,7 @@ import chess
 
 from uci_proxy.book.evidence import evidence_at
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import Posterior, posteriors, thinking_score
+from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 
@@ -62,7 +62,7 @@ def _worth_playing(
         known = {text: known[text] for text in known if not _returns(board, text, earlier)}
     if not known:
         return OutOfBook("every book move here would invite a repetition")
-    if max(posterior.score for posterior in known.values()) < thinking_score(moves):
+    if is_better_to_think(moves, known):
         return OutOfBook("every book move here scores worse than thinking")
     return known
 

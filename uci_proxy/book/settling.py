@@ -35,9 +35,9 @@ def record_game(book: Book, record: GameRecord) -> GameRecord | None:
         return None
     best = None
     for identity, written in _recent(book, matching.record_hint(record)):
-        holder = _holder(book, identity, record.color)
+        rival = holder(book, identity, record.color)
         # 'book learn' may have added this very game while it was still open here.
-        if holder and not (holder.uid.startswith(_ADDED) and holder.started > record.started):
+        if rival and not (is_added(rival) and _added_at(book, rival) > record.started):
             continue
         try:
             line = written.line()
@@ -45,10 +45,10 @@ def record_game(book: Book, record: GameRecord) -> GameRecord | None:
             continue
         fit = matching.fit(record, written, line)
         if fit and (best is None or fit > best[0]):
-            best = (fit, matching.settled(record, written, line), _claim(identity, written), holder)
-    _, stored, claim, holder = best or ((), record, None, None)
-    if holder:
-        games.replace_game(book, holder, stored, claim)
+            best = (fit, matching.settled(record, written, line), _claim(identity, written), rival)
+    _, stored, claim, rival = best or ((), record, None, None)
+    if rival:
+        games.replace_game(book, rival, stored, claim)
     else:
         games.add_game(book, stored, claim)
     return stored
@@ -60,34 +60,42 @@ def offer(book: Book, written: WrittenGame, identity: str, player: str = "") -> 
     Raises ValueError if its moves are needed and are not legal.
     """
     _remember(book, written, identity)
-    changed = []
-    for color in chess.COLORS:
-        if _holder(book, identity, color):
-            continue
-        for suspects in _suspects(book, written, color, player):
-            line = written.line()
-            fits = {old.uid: matching.fit(old, written, line, player) for old in suspects}
-            old = max(suspects, key=lambda suspect: fits[suspect.uid] or ())
-            if fits[old.uid]:
-                new = matching.settled(old, written, line, player)
-                games.replace_game(book, old, new, _claim(identity, written))
-                changed += [new] * (new != old)
-                break
-    return changed
+    sides = (settle_side(book, written, identity, color, player) for color in chess.COLORS)
+    return [record for record in sides if record]
+
+
+def settle_side(
+    book: Book, written: WrittenGame, identity: str, color: chess.Color, player: str
+) -> GameRecord | None:
+    if holder(book, identity, color):
+        return None
+    for suspects in _suspects(book, written, color, player):
+        line = written.line()
+        fits = {old.uid: matching.fit(old, written, line, player) for old in suspects}
+        old = max(suspects, key=lambda suspect: fits[suspect.uid] or ())
+        if fits[old.uid]:
+            new = matching.settled(old, written, line, player)
+            games.replace_game(book, old, new, _claim(identity, written))
+            return new if new != old else None
+    return None
+
+
+def is_added(record: GameRecord) -> bool:
+    return record.uid.startswith(_ADDED)
 
 
 def add_played_elsewhere(book: Book, written: WrittenGame, identity: str, player: str) -> int:
     """Add `player`'s side of a finished game that no record claims. Raises ValueError."""
     if written.result is Result.UNKNOWN:
         return 0
-    colors = [color for color in written.side_of(player) if not _holder(book, identity, color)]
+    colors = [color for color in written.side_of(player) if not holder(book, identity, color)]
     for color in colors:
         record = GameRecord(
             uid=f"{_ADDED}{identity}-{chess.COLOR_NAMES[color]}",
             color=color,
             line=written.line(),
             verdict=matching.host_verdict(written),
-            started=time.time(),
+            started=written.started or time.time(),
             last_asked=len(written.sans),
             pgn_opponent=written.name(not color),
             confirmed=True,
@@ -97,12 +105,17 @@ def add_played_elsewhere(book: Book, written: WrittenGame, identity: str, player
     return len(colors)
 
 
+def _added_at(book: Book, record: GameRecord) -> float:
+    [(when,)] = book.db.execute("SELECT stored FROM games WHERE uid = ?", (record.uid,))
+    return float(when)
+
+
 def _claim(identity: str, written: WrittenGame) -> str | None:
     """An unfinished PGN game withdraws a guess, but the true result may still follow."""
     return None if written.result is Result.UNKNOWN else identity
 
 
-def _holder(book: Book, identity: str, color: chess.Color) -> GameRecord | None:
+def holder(book: Book, identity: str, color: chess.Color) -> GameRecord | None:
     found = games.games_where(
         book, "pgn_id = ? AND color = ?", (identity, chess.COLOR_NAMES[color])
     )

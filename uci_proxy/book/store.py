@@ -80,7 +80,11 @@ class Book:
     def _opening(cls, path: Path, mode: str, wait: float) -> Iterator[Self]:
         try:
             db = sqlite3.connect(
-                _uri(path, mode), wait, isolation_level=None, check_same_thread=False, uri=True
+                sqlite_uri(path, mode),
+                wait,
+                isolation_level=None,
+                check_same_thread=False,
+                uri=True,
             )
             try:
                 yield cls(path, db)
@@ -155,8 +159,16 @@ class Book:
             raise BookError(self.path, error) from error
 
 
-def _uri(path: Path, mode: str) -> str:
+def sqlite_uri(path: Path, mode: str) -> str:
     return f"file:{quote(os.fsencode(path), safe='')}?{mode}"
+
+
+def is_sqlite(path: Path) -> bool:
+    # Not for a pipe, whose first bytes would be gone.
+    if not os.path.isfile(path):  # noqa: PTH113 - never raises
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 def _require_file(path: Path) -> None:

@@ -1,5 +1,6 @@
 """The command line: arguments in, tables and JSON out."""
 
+import os
 import sys
 
 _ENGINE_FLAGS = {"--engine", "--book", "--config", "--log"}
@@ -15,6 +16,8 @@ def main() -> None:
         from uci_proxy.proxy.launch import run_proxy
 
         sys.exit(run_proxy(**{flag[2:]: value for flag, value in zip(flags, values, strict=True)}))
+    # No command does linear algebra, and numpy's threads would take time from the engines.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from uci_proxy.cli.program import program
 
     program(prog_name="uci-proxy")

@@ -1,15 +1,19 @@
 """Arguments that several commands share."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import chess
 import click
 
 from uci_proxy.book.policy import Policy
+from uci_proxy.cli.output import FILE
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command
 from uci_proxy.errors import UserError
+from uci_proxy.folders import default_book, starter_book
 from uci_proxy.game.written import typed_position
-from uci_proxy.proxy.options import OPTIONS, POLICY_OPTIONS, Settings
+from uci_proxy.proxy.config import load_config
+from uci_proxy.proxy.options import BOOK_FILE, OPTIONS, POLICY_OPTIONS, Settings
 
 engine_flag = click.option(
     "--engine", metavar="CMD", default="", help="A path or command line. Default: Stockfish."
@@ -23,6 +27,16 @@ set_flag = click.option(
     multiple=True,
     help="A book option, as in BookTolerance=40.",
 )
+
+
+def _own_book() -> Path:
+    """The book that the proxy uses when it is started with no arguments."""
+    if configured := load_config(None).options.get(BOOK_FILE):
+        return Path(str(configured))
+    return default_book() if default_book().exists() else starter_book()
+
+
+book_argument = click.argument("path", metavar="[BOOK]", type=FILE, default=_own_book)
 
 
 def announced_engine(text: str) -> list[str]:

@@ -2,19 +2,18 @@
 
 import click
 
-from uci_proxy.cli import book_fill, book_read, book_upkeep
+from uci_proxy.cli.lazy import LazyGroup
+
+_MODULES = {
+    "book_fill": ("build", "learn", "starter"),
+    "book_read": ("show", "games"),
+    "book_marks": ("ban", "prefer", "unmark", "marks"),
+    "book_versions": ("snapshot", "merge", "diff", "export"),
+    "book_upkeep": ("summary", "check", "prune", "forget"),
+}
 
 
-@click.group(
-    commands=[
-        book_fill.build,
-        book_fill.learn,
-        book_fill.starter,
-        book_read.show,
-        book_read.games,
-        book_upkeep.snapshot,
-    ]
-)
+@click.group(cls=LazyGroup, homes={name: home for home in _MODULES for name in _MODULES[home]})
 def book() -> None:
     """Make, teach and inspect books.
 

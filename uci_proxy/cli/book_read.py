@@ -1,33 +1,27 @@
 """Commands that look into a book."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 import chess
 import click
 
+from uci_proxy.book.evidence import MARK_NAMES
 from uci_proxy.book.explain import PositionReport, explain
 from uci_proxy.book.games import all_games
 from uci_proxy.book.pending import read_up_to_date
-from uci_proxy.cli.arguments import board_from, fen_flag, moves_flag, policy_from, set_flag
-from uci_proxy.cli.output import FILE, json_flag, print_json, print_table
-from uci_proxy.folders import default_book, starter_book
+from uci_proxy.cli.arguments import (
+    board_from,
+    book_argument,
+    fen_flag,
+    moves_flag,
+    policy_from,
+    set_flag,
+)
+from uci_proxy.cli.output import json_flag, print_json, print_table
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Tally
-from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import BOOK_FILE
 
 _SHOWN_PLIES = 8
-
-
-def _own_book() -> Path:
-    """The book that the proxy uses when it is started with no arguments."""
-    if configured := load_config(None).options.get(BOOK_FILE):
-        return Path(str(configured))
-    return default_book() if default_book().exists() else starter_book()
-
-
-book_argument = click.argument("path", metavar="[BOOK]", type=FILE, default=_own_book)
 
 
 @click.command()
@@ -63,6 +57,9 @@ def position_json(report: PositionReport) -> dict[str, object]:
             "imported": move.evidence.imported,
             "learned": move.evidence.learned,
             "forfeits": move.evidence.forfeited,
+            "weight": move.evidence.weight,
+            "mark": MARK_NAMES[move.evidence.mark],
+            "note": move.note,
             "score": move.score,
             "probability": move.probability,
         }
@@ -74,7 +71,7 @@ def position_json(report: PositionReport) -> dict[str, object]:
 def print_position(report: PositionReport) -> None:
     if report.moves:
         print_table(
-            ["Move", ">Imported", ">Learned", ">Score", ">Chosen"],
+            ["Move", ">Imported", ">Learned", ">Score", ">Chosen", ""],
             [
                 (
                     move.san,
@@ -82,6 +79,7 @@ def print_position(report: PositionReport) -> None:
                     _tally(move.evidence.learned),
                     "" if move.score is None else f"{move.score:.1%}",
                     f"{move.probability:.1%}",
+                    ": ".join(filter(None, [MARK_NAMES[move.evidence.mark], move.note])),
                 )
                 for move in report.moves
             ],
@@ -109,7 +107,7 @@ def games(path: Path, as_json: bool) -> None:
     if as_json:
         print_json([_game_json(record) for record in records])
     elif records:
-        headings = ["Started", "Colour", "Opponent", "Result", "Source", ">Plies", "Opening"]
+        headings = ["Started (UTC)", "Colour", "Opponent", "Result", "Source", ">Plies", "Opening"]
         print_table(headings, map(_game_row, records))
     else:
         click.echo("No games have been played yet.")
@@ -118,7 +116,7 @@ def games(path: Path, as_json: bool) -> None:
 def _game_json(record: GameRecord) -> dict[str, object]:
     return {
         "id": record.uid,
-        "started": datetime.fromtimestamp(record.started, UTC).isoformat(timespec="seconds"),
+        "started": record.when.isoformat(timespec="seconds"),
         "color": chess.COLOR_NAMES[record.color],
         "fen": record.line.fen,
         "chess960": record.line.chess960,
@@ -138,7 +136,7 @@ def _game_json(record: GameRecord) -> dict[str, object]:
 def _game_row(record: GameRecord) -> list[object]:
     opening = map(chess.Move.from_uci, record.line.moves[:_SHOWN_PLIES])
     return [
-        f"{datetime.fromtimestamp(record.started):%Y-%m-%d %H:%M}",
+        f"{record.when:%Y-%m-%d %H:%M}",
         chess.COLOR_NAMES[record.color],
         record.opponent_name,
         record.verdict.result,

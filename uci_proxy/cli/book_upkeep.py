@@ -1,28 +1,126 @@
-"""Commands that keep books in order."""
+"""Commands that keep a book in order."""
 
+from datetime import datetime
 from pathlib import Path
 
 import click
 
-from uci_proxy.book import snapshot as snapshots
-from uci_proxy.book.pending import read_up_to_date
-from uci_proxy.cli.output import FILE, json_flag, print_json
+from uci_proxy.book import upkeep
+from uci_proxy.book.pending import read_up_to_date, store_abandoned
+from uci_proxy.book.store import Book, BookError
+from uci_proxy.cli.arguments import book_argument
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json
+
+_DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y-%m-%d %H:%M"])
+dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many would go.")
+
+
+@click.command()
+@book_argument
+@json_flag
+def summary(path: Path, as_json: bool) -> None:
+    """Say what a book holds. BOOK defaults to your own.
+
+    \b
+    Example:
+      uci-proxy book summary my.sqlite
+    """
+    with read_up_to_date(path) as book:
+        facts = upkeep.summary(book)
+    if as_json:
+        print_json(facts)
+        return
+    sources = ", ".join(f"{count} {source}" for source, count in facts["sources"].items())
+    click.echo(
+        "{path}: format {format}, {megabytes:.1f} MB\n"
+        "{moves} moves in {positions} positions; {imported_games} imported games\n"
+        "{games} own games: +{wins} ={draws} -{losses}{known}\n"
+        "{bans} banned and {preferences} preferred moves".format(
+            path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts
+        )
+    )
+
+
+@click.command()
+@book_argument
+@json_flag
+def check(path: Path, as_json: bool) -> None:
+    """Check a book's file, its games and its counts. Exits with 1 on damage.
+
+    \b
+    Example:
+      uci-proxy book check my.sqlite
+    """
+    try:
+        with Book.read(path) as book:
+            problems = upkeep.problems(book)
+        failure = BookError(path, f"damaged: {'; '.join(problems[:3])}. Restore it from a copy.")
+    except BookError as error:
+        problems, failure = [str(error)], error
+    if as_json:
+        print_json({"ok": not problems, "problems": problems})
+    if problems:
+        raise failure
+    if not as_json:
+        click.echo(f"{path} is sound.")
 
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
-@click.argument("out", type=FILE)
+@click.option("--min-games", metavar="N", type=COUNT, required=True, help="Drop rarer moves.")
+@dry_run_flag
 @json_flag
-def snapshot(path: Path, out: Path, as_json: bool) -> None:
-    """Make a consistent copy of a book, even while proxies are using it.
+def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
+    """Drop rarely imported moves. Moves that you have played or marked stay.
 
     \b
     Example:
-      uci-proxy book snapshot my.sqlite monday.sqlite
+      uci-proxy book prune my.sqlite --min-games 5
     """
-    with read_up_to_date(path) as book:
-        snapshots.snapshot(book, out)
+    with Book.write(path) as book:
+        _report("moves", upkeep.prune(book, min_games, dry_run), dry_run, as_json)
+
+
+@click.command()
+@click.argument("path", metavar="BOOK", type=FILE)
+@click.option("--opponent", metavar="NAME", default="", help="As 'book games' names it.")
+@click.option("--engine", metavar="NAME", default="", help="Our engine, as in 'Stockfish 17'.")
+@click.option("--since", metavar="DATE", type=_DATE, help="From this local day on.")
+@click.option("--before", metavar="DATE", type=_DATE, help="Up to this day, without it.")
+@click.option("--all", "everything", is_flag=True, help="All learning.")
+@dry_run_flag
+@json_flag
+def forget(
+    path: Path,
+    opponent: str,
+    engine: str,
+    since: datetime | None,
+    before: datetime | None,
+    everything: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Forget the games that meet all the conditions, and all that they taught.
+
+    \b
+    Example:
+      uci-proxy book forget my.sqlite --opponent "Old Rival" --before 2026-01-01
+    """
+    which = upkeep.GameFilter(
+        opponent,
+        engine,
+        since.timestamp() if since else float("-inf"),
+        before.timestamp() if before else float("inf"),
+    )
+    if everything == (which != upkeep.GameFilter()):
+        raise click.UsageError("Give --opponent, --engine, --since or --before; or --all alone.")
+    with Book.write(path) as book:
+        store_abandoned(book)
+        _report("games", upkeep.forget(book, which, dry_run), dry_run, as_json)
+
+
+def _report(things: str, count: int, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        print_json({"out": str(out)})
+        print_json({things: count, "dry_run": dry_run})
     else:
-        click.echo(f"Copied {path} to {out}.")
+        click.echo(f"{'Would remove' if dry_run else 'Removed'} {count} {things}.")

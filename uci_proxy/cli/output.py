@@ -5,15 +5,16 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
-from rich.console import Console
-from rich.live import Live
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.table import Column, Table
-from rich.text import Text
 
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# rich is imported where it is used: it takes as long to load as a small import takes to run.
 COUNT = click.IntRange(min=1)
 FILE = click.Path(path_type=Path)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
@@ -21,8 +22,10 @@ _PLAIN_REPORTS = 10
 _PLAIN_SECONDS = 10
 
 
-def _console(stderr: bool = False) -> Console:
+def _console(stderr: bool = False) -> "Console":
     """Without markup, so that names from users' files stay text."""
+    from rich.console import Console
+
     console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200
@@ -35,6 +38,8 @@ def print_json(document: object) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that begins with > is aligned right."""
+    from rich.table import Column, Table
+
     columns = [Column(h.lstrip(">"), justify="right" if h[:1] == ">" else "left") for h in headings]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
@@ -48,37 +53,56 @@ def warn(message: str) -> None:
 
 
 class ProgressBar:
-    """A terminal gets a bar; a file or pipe gets a line now and then."""
+    """A terminal gets a bar with the rate and the time left; a file gets a line now and then."""
 
-    def __init__(self, title: str, total: int) -> None:
-        self._title, self._total, self._done, self._reports = title, total, 0, 0
-        self._console = _console(stderr=True)
-        self._bar = Progress(
-            TextColumn(title, markup=False),
-            BarColumn(20),
-            MofNCompleteColumn(),
-            TimeRemainingColumn(),
-            TextColumn("{task.description}", markup=False),
-            console=self._console,
-        )
-        self._task = self._bar.add_task("", total=total)
-        if self._console.is_terminal:
+    def __init__(self, title: str, total: int, unit: str = "games") -> None:
+        """A total of 0 is unknown. The unit MB counts bytes."""
+        self.title, self._total, self._unit = title, total, unit
+        self._done = self._reports = 0
+        self._started = self._shown = time.monotonic()
+        self._bar = None
+        if sys.stderr.isatty():
+            from rich.progress import BarColumn, Progress, TextColumn
+
+            texts = [TextColumn(text, markup=False) for text in (title, "{task.description}")]
+            self._bar = Progress(
+                texts[0], BarColumn(20), texts[1], console=_console(True), auto_refresh=False
+            )
+            self._task = self._bar.add_task("", total=total or None)
             self._bar.start()
 
     def advance(self, status: str = "") -> None:
         self.reach(self._done + 1, status)
 
     def reach(self, done: int, status: str = "") -> None:
-        self._done = done
-        self._bar.update(self._task, completed=done, description=status)
-        reports = done * _PLAIN_REPORTS // self._total
-        if reports > self._reports and not self._console.is_terminal:
-            self._reports = reports
-            warn(f"{self._title} {done}/{self._total} {status}".rstrip())
+        self._done, now = done, time.monotonic()
+        reports = (
+            done * _PLAIN_REPORTS // self._total
+            if self._total
+            else int(now - self._started) // _PLAIN_SECONDS
+        )
+        if self._bar and (now > self._shown + 0.1 or done == self._total):
+            self._bar.update(
+                self._task, completed=done, description=self._text(status), refresh=True
+            )
+            self._shown = now
+        elif not self._bar and reports > self._reports and now > self._shown + 1:
+            self._reports, self._shown = reports, now
+            warn(f"{self.title} {self._text(status)}")
+
+    def _text(self, status: str) -> str:
+        scale = 1e6 if self._unit == "MB" else 1
+        rate = self._done / max(time.monotonic() - self._started, 1e-3)
+        amount = "/".join(f"{count / scale:,.0f}" for count in (self._done, self._total) if count)
+        parts = [f"{amount} {self._unit}", f"{rate / scale:,.1f}/s", status]
+        if rate and self._done < self._total:
+            parts.append(f"{timedelta(seconds=round((self._total - self._done) / rate))} left")
+        return "  ".join(filter(None, parts))
 
     def close(self) -> None:
-        if self._bar.live.is_started:
-            self._bar.stop()
+        bar, self._bar = self._bar, None
+        if bar:
+            bar.stop()
 
 
 def progress(title: str, total: int) -> contextlib.AbstractContextManager[ProgressBar]:
@@ -86,8 +110,30 @@ def progress(title: str, total: int) -> contextlib.AbstractContextManager[Progre
 
 
 @contextlib.contextmanager
+def staged_progress(units: dict[str, str]) -> Iterator[Callable[[str, int, int], None]]:
+    """One bar after another: yields a function of a stage's title, its count and its total."""
+    bars: list[ProgressBar] = []
+
+    def show(title: str, done: int, total: int) -> None:
+        if not bars or bars[0].title != title:
+            if bars:
+                bars.pop().close()
+            bars.append(ProgressBar(title, total, units[title]))
+        bars[0].reach(done)
+
+    try:
+        yield show
+    finally:
+        if bars:
+            bars.pop().close()
+
+
+@contextlib.contextmanager
 def status_line() -> Iterator[Callable[[Callable[[], str]], None]]:
     """Yields a function that shows a text: in place on a terminal, and elsewhere now and then."""
+    from rich.live import Live
+    from rich.text import Text
+
     console = _console(stderr=True)
     due = 0.0
     with contextlib.ExitStack() as stack:

@@ -1,30 +1,16 @@
 """The program's own flags, and its list of commands."""
 
-import importlib
-
 import click
 
 from uci_proxy import __version__
+from uci_proxy.cli.lazy import LazyGroup
 from uci_proxy.errors import UserError
 from uci_proxy.proxy.launch import run_proxy
 
 _COMMANDS = ("book", "demo", "sprt", "stats", "train")
 
 
-class _Program(click.Group):
-    """Imports a command only when it is used, since some load large libraries."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = getattr(
-            importlib.import_module(f"{__package__}.{cmd_name}"), cmd_name
-        )
-        return command
-
+class _Program(LazyGroup):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if "--sprt" in args and args[0] not in _COMMANDS:
             args = ["sprt", *(word for word in args if word != "--sprt")]
@@ -39,6 +25,7 @@ class _Program(click.Group):
 
 @click.group(
     cls=_Program,
+    homes={name: name for name in _COMMANDS},
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )

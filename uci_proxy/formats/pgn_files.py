@@ -1,15 +1,27 @@
-"""Read whole PGN files, game by game."""
+"""Read PGN from files, archives, folders and standard input, in chunks of whole games."""
 
 import codecs
+import contextlib
+import importlib
+import itertools
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
 from uci_proxy.text import encoding_of
 
-_CHUNK = 1 << 20
+STANDARD_INPUT = Path("-")
+LONGEST_GAME = 16 << 20
+_CHUNK = 2 << 20
+_UNPACKERS = {
+    ".gz": "gzip",
+    ".bz2": "bz2",
+    ".xz": "lzma",
+    ".zst": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
 
 
 class Skipped(NamedTuple):
@@ -21,39 +33,108 @@ class Skipped(NamedTuple):
         return f"{self.file}:{self.line}: {self.reason}"
 
 
-def pgn_paths(path: Path) -> list[Path]:
+class Chunk(NamedTuple):
+    file: str
+    first_line: int
+    data: bytes
+    offset: int = 0
+    """How far into the file on disk the reader has come."""
+
+    def games(self) -> Iterator[tuple[int, RawGame]]:
+        """Each game with the number of its first line."""
+        line, counted = self.first_line, 0
+        for game in split_games(self.data):
+            line += count_lines(self.data, counted, game.start)
+            counted = game.start
+            yield line, game
+
+
+def _is_pgn(name: str) -> bool:
+    return name.lower().endswith((".pgn", *(f".pgn{ending}" for ending in _UNPACKERS)))
+
+
+def pgn_paths(path: Path, packed: bool = True) -> list[Path]:
     """A file, or the PGN files in a folder and below it."""
     if not path.is_dir():
         return [path]
-    return sorted(p for p in path.rglob("*") if p.suffix.lower() == ".pgn" and p.is_file())
+    return sorted(
+        found
+        for found in path.rglob("*")
+        if found.suffix.lower() == ".pgn"
+        or (packed and (_is_pgn(found.name) or found.suffix.lower() == ".zip"))
+        if found.is_file()
+    )
 
 
-def read_games(path: Path) -> Iterator[tuple[int, RawGame]]:
-    """Each game with the number of its first line."""
-    line, data = 1, b""
-    for chunk in _chunks(path):
-        data += chunk
-        games = list(split_games(data))
-        # Until the file ends, its last game may go on in the next chunk.
-        held = games.pop().start if chunk and games else 0
-        counted = 0
-        for game in games:
-            line += count_lines(data, counted, game.start)
-            counted = game.start
-            yield line, game
-        line += count_lines(data, counted, held)
-        data = data[held:]
-
-
-def _chunks(path: Path) -> Iterable[bytes]:
-    """The file's bytes, in an encoding that extends ASCII, and then an empty chunk."""
+def read_chunks(path: Path) -> Iterator[Chunk]:
     try:
-        with path.open("rb") as file:
-            wide = encoding_of(file.peek()[:4096]) == "utf_16"
-            chunks: Iterable[bytes] = iter(lambda: file.read(_CHUNK), b"")
-            if wide:
-                chunks = map(str.encode, codecs.iterdecode(chunks, "utf_16", "replace"))
-            yield from chunks
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}. Check the path.") from error
-    yield b""
+        with (
+            contextlib.nullcontext(sys.stdin.buffer)
+            if path == STANDARD_INPUT
+            else path.open("rb") as disk
+        ):
+            for name, stream in _members(path, disk):
+                line = 1
+                for data in _whole_games(name, _blocks(stream)):
+                    yield Chunk(name, line, data, disk.tell() if disk.seekable() else 0)
+                    line += count_lines(data, 0, len(data))
+    except UserError:
+        raise
+    except Exception as error:
+        # Each archive format has exceptions of its own.
+        problem = getattr(error, "strerror", None) or error
+        raise UserError(
+            f"cannot read {path}: {problem}. Check the path, and that it is whole."
+        ) from error
+
+
+def read_games(path: Path) -> Iterator[tuple[str, int, RawGame]]:
+    """Each game with its file's name and the number of its first line."""
+    return ((chunk.file, *game) for chunk in read_chunks(path) for game in chunk.games())
+
+
+def _members(path: Path, disk: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    ending = path.suffix.lower()
+    if ending == ".zip":
+        import zipfile
+
+        with zipfile.ZipFile(disk) as archive:
+            for name in sorted(filter(_is_pgn, archive.namelist())):
+                with archive.open(name) as member:
+                    yield from ((f"{path}/{name}", s) for _, s in _members(Path(name), member))
+    elif ending in _UNPACKERS:
+        with importlib.import_module(_UNPACKERS[ending]).open(disk, "rb") as stream:
+            yield str(path), stream
+    else:
+        yield str(path), disk
+
+
+def _blocks(stream: IO[bytes]) -> Iterable[bytes]:
+    """The bytes, in an encoding that extends ASCII."""
+    head = stream.read(256)
+    blocks = itertools.chain([head], iter(lambda: stream.read(_CHUNK), b""))
+    if not head.isascii() and encoding_of(head) == "utf_16":
+        return map(str.encode, codecs.iterdecode(blocks, "utf_16", "replace"))
+    return blocks
+
+
+def _whole_games(name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    data = b""
+    for block in blocks:
+        data += block
+        if len(data) >= _CHUNK and (cut := _last_game_start(data)):
+            yield data[:cut]
+            data = data[cut:]
+        elif len(data) > LONGEST_GAME:
+            raise UserError(f"{name} has no game that ends within 16 MB. Check that it is PGN.")
+    if data:
+        yield data
+
+
+def _last_game_start(data: bytes) -> int:
+    """The tail may begin inside a game, so the first two starts seen there are not trusted."""
+    start = max(0, len(data) - (1 << 15))
+    games = list(split_games(data[start:]))
+    if len(games) < 3:
+        start, games = 0, list(split_games(data))
+    return start + games[-1].start if games else 0

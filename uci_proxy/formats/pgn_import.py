@@ -1,39 +1,87 @@
-"""Build a book from PGN."""
+"""Read PGN into a temporary file on all cores, and then hand it to a book."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+import functools
+import itertools
+import os
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO
 
-from uci_proxy.book.imports import Counts
+import numpy as np
+
+from uci_proxy.book import imports
 from uci_proxy.book.store import Book
-from uci_proxy.errors import UserError
-from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
-from uci_proxy.formats.pgn_parse import parse_game
-from uci_proxy.game.result import Result
+from uci_proxy.book.tallying import Openings
+from uci_proxy.formats.pgn_files import Chunk
+from uci_proxy.formats.pgn_openings import OpeningReader, Parsed, Selection
+from uci_proxy.game.bulk_san import Array
+
+_NEXT_COPY = np.int64(0x1E3779B97F4A7C15)
+_CHUNKS_FOR_A_POOL = 3
+_MOST_WORKERS = 8
+"""One process reads and unpacks, and cannot feed more."""
 
 
-@dataclass
-class ImportReport:
-    games: int = 0
-    moves: int = 0
-    skipped: list[Skipped] = field(default_factory=list)
+def parse_chunks(chunks: Iterable[Chunk], selection: Selection) -> Iterator[Parsed]:
+    """In any order."""
+    chunks = iter(chunks)
+    first = list(itertools.islice(chunks, _CHUNKS_FOR_A_POOL))
+    slots = min(os.cpu_count() or 1, _MOST_WORKERS)
+    if len(first) < _CHUNKS_FOR_A_POOL or slots == 1:
+        reader = OpeningReader(selection)
+        yield from (reader.run(chunk, {}) for chunk in itertools.chain(first, chunks))
+        return
+    from uci_proxy.workers.local import LocalWorkers
+
+    workers = LocalWorkers(functools.partial(OpeningReader, selection), {}, slots, may_fork=True)
+    try:
+        running = 0
+        for chunk in itertools.chain(first, chunks, [None]):
+            if chunk:
+                workers.submit(chunk)
+                running += 1
+            while running > (2 * slots if chunk else 0):
+                if parsed := workers.result(1.0):
+                    running -= 1
+                    yield parsed
+    finally:
+        workers.close()
 
 
-def import_pgn(out: Path, inputs: Sequence[Path], depth: int, min_games: int) -> ImportReport:
-    report, counts = ImportReport(), Counts()
-    for path in (path for given in inputs for path in pgn_paths(given)):
-        for line, raw in read_games(path):
-            try:
-                game = parse_game(raw)
-                if game.result is Result.UNKNOWN or not game.sans:
-                    raise ValueError("no result" if game.sans else "no moves")
-                counts.add(game.line(depth), game.result)
-                report.games += 1
-            except ValueError as error:
-                report.skipped.append(Skipped(str(path), line, str(error)))
-    if not report.games:
-        why = f" ({report.skipped[0]})" if report.skipped else ""
-        raise UserError(f"no usable game in {inputs[0]}{why}. Give PGN with finished games.")
-    with Book.write(out, create=True) as book:
-        report.moves = counts.store(book, min_games)
-    return report
+class StagedGames:
+    """Openings that wait on disk, so that the book is locked only once all input is read."""
+
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._batches: dict[str, list[tuple[int, Array]]] = defaultdict(list)
+        self.count = 0
+
+    def add(self, file: str, openings: Openings) -> None:
+        self._batches[file].append((self._spool.tell(), openings.ids))
+        pickle.dump(openings, self._spool)
+        self.count += len(openings.ids)
+
+    def store(self, book: Book, min_games: int, progress: Callable[[int], None]) -> int:
+        """Returns how many of the games the book did not have."""
+        new, all_ids = 0, []
+        for batches in self._batches.values():
+            ids = _told_apart(np.concatenate([ids for _, ids in batches]))
+            all_ids.append(ids)
+            for offset, batch in batches:
+                self._spool.seek(offset)
+                openings = pickle.load(self._spool)._replace(ids=ids[: len(batch)])
+                new += imports.add_openings(book, openings) if len(batch) else 0
+                ids = ids[len(batch) :]
+                progress(len(batch))
+        if self.count:
+            imports.recount(book, np.sort(np.concatenate(all_ids)), min_games)
+        return new
+
+
+def _told_apart(ids: Array) -> Array:
+    """Identical games in one file are different games; in a copy of it they are the same."""
+    order = np.argsort(ids)
+    ordered = ids[order]
+    ids[order] += (np.arange(len(ids)) - np.searchsorted(ordered, ordered)) * _NEXT_COPY
+    return ids

@@ -12,28 +12,55 @@ _COMMENT = re.compile(rb"\{[^}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
 _BRACKET = re.compile(rb"([()])")
-_NUMBER = re.compile(rb"(?<![a-h0O=-])\d+ ?\.[. ]*|\$\d+")
+_NUMBER = re.compile(rb"^\d+\.+|\$\d+")
 _ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p\.?$|[^\w=-]")
 _SYMBOL = re.compile(r"[\W_]*|\d+|N")
 """Marks such as +- or N for a novelty, and move numbers that lack their dot."""
 _LETTERS = str.maketrans("♔♕♖♗♘♚♛♜♝♞:\u00d7SLTDnrqk", "KQRBNKQRBNxxNBRQNRQK", "♙♟")
 """Figurines, German letters and lower case. Other languages' letters clash with English ones."""
-_STANDARD = re.compile(r"|standard|normal|chess|classical|from position|.*960|fischer.*", re.I)
+_RULE_TAG = re.compile(rb'\[[ \t]*(result|fen|variant)[ \t]*"([^"\r\n]*)"', re.IGNORECASE)
+_RESULTS = {result.value: result for result in Result}
+_PLAYABLE = re.compile(r"|standard|normal|chess|classical|from position|.*960|fischer.*", re.I)
 
 
 def parse_game(raw: RawGame) -> WrittenGame:
-    tags = parse_tags(raw.tags)
-    if not _STANDARD.fullmatch(tags.get("variant", "")):
-        raise ValueError(f"another variant: {tags['variant']}")
-    text = _without_variations(_without_comments(raw.movetext))
-    ending = _RESULT.search(text)
+    text, result = main_line(raw.movetext, rule_tags(raw.tags).get("result", ""))
     remark = _REMARK.search(raw.movetext[-300:])
-    return WrittenGame(
-        tags,
-        _sans(text[: ending.start()] if ending else text),
-        _agreed_result(tags.get("result", "").encode(), ending[0] if ending else b""),
-        " ".join(decode(remark[1]).split()) if remark else "",
-    )
+    reason = " ".join(decode(remark[1]).split()) if remark else ""
+    return WrittenGame(parse_tags(raw.tags), sans_of(text), result, reason)
+
+
+def rule_tags(raw: bytes) -> dict[str, str]:
+    """Just the result, and the start and variant unless they are the usual ones."""
+    tags = {name.decode().lower(): decode(value.strip()) for name, value in _RULE_TAG.findall(raw)}
+    if "variant" in tags:
+        if not _PLAYABLE.fullmatch(tags["variant"]):
+            raise ValueError(f"another variant: {tags['variant']}")
+        if not re.search("960|fischer", tags["variant"], re.IGNORECASE):
+            del tags["variant"]
+    return tags
+
+
+def main_line(movetext: bytes, result_tag: str) -> tuple[bytes, Result]:
+    """The moves without comments, variations or the result; and the result."""
+    text = _without_variations(_without_comments(movetext)).rstrip()
+    cut = len(text) - len(result_tag)
+    # Nearly always the moves end in the tag's own text, and searching them is slow.
+    if result_tag in _RESULTS and text[cut - 1 :].lstrip() == result_tag.encode():
+        return text[:cut], _RESULTS[result_tag]
+    ending = _RESULT.search(text)
+    if not ending:
+        return text, _agreed_result(result_tag.encode(), b"")
+    return text[: ending.start()], _agreed_result(result_tag.encode(), ending[0])
+
+
+def move_tree(movetext: bytes) -> list[tuple[str, bool]]:
+    """Every move and bracket, each with whether it is marked as a mistake."""
+    text = _RESULT.split(_without_comments(movetext))[0]
+    words = _BRACKET.sub(rb" \1 ", re.sub(rb"\s*\$[24]\b", b"?", text)).split()
+    sans = [word.decode() if word in (b"(", b")") else plain_san(word) for word in words]
+    mistakes = [word.endswith(b"?") and not word.endswith(b"!?") for word in words]
+    return [entry for entry in zip(sans, mistakes, strict=True) if entry[0]]
 
 
 def is_whole(raw: RawGame) -> bool:
@@ -55,6 +82,8 @@ def parse_tags(raw: bytes) -> dict[str, str]:
 
 
 def _without_comments(movetext: bytes) -> bytes:
+    if 123 not in movetext and 59 not in movetext and 37 not in movetext:  # { ; %
+        return movetext
     text = _COMMENT.sub(b" ", movetext)
     if b"{" in text:
         raise ValueError("a comment is opened with { and never closed")
@@ -77,13 +106,14 @@ def _without_variations(text: bytes) -> bytes:
     return b" ".join(kept)
 
 
-def _sans(text: bytes) -> tuple[str, ...]:
-    return tuple(filter(None, map(_san, _NUMBER.sub(b" ", text).split())))
+def sans_of(text: bytes) -> tuple[str, ...]:
+    return tuple(filter(None, map(plain_san, text.split())))
 
 
 @lru_cache(maxsize=1 << 16)
-def _san(word: bytes) -> str:
+def plain_san(word: bytes) -> str:
     """A word of the movetext as plain SAN, or empty if it is no move."""
+    word = _NUMBER.sub(b"", word)
     if word == b"--":
         return "Z0"
     text = _ORNAMENT.sub("", decode(word).translate(_LETTERS).replace("\u2013", "-"))

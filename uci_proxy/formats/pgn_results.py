@@ -37,15 +37,15 @@ def learn_from(book: Book, inputs: Sequence[Path], player: str = "") -> LearnRep
     """Settle recorded games, and add the other games of `player`."""
     report = LearnReport()
     for path in (path for given in inputs for path in pgn_paths(given)):
-        seen: Counter[str] = Counter()
+        seen: Counter[tuple[str, str]] = Counter()
         games = read_games(path)
         while batch := list(itertools.islice(games, _BATCH_GAMES)):
             with book.transaction():
-                for line, raw in batch:
+                for file, line, raw in batch:
                     try:
-                        _learn_game(book, raw, seen, player, report)
+                        _learn_game(book, file, raw, seen, player, report)
                     except ValueError as error:
-                        report.skipped.append(Skipped(str(path), line, str(error)))
+                        report.skipped.append(Skipped(file, line, str(error)))
     if not report.read:
         why = f" ({report.skipped[0]})" if report.skipped else ""
         raise UserError(f"no usable game in {', '.join(map(str, inputs))}{why}. Give a PGN file.")
@@ -56,12 +56,17 @@ def learn_from(book: Book, inputs: Sequence[Path], player: str = "") -> LearnRep
 
 
 def _learn_game(
-    book: Book, raw: RawGame, seen: Counter[str], player: str, report: LearnReport
+    book: Book,
+    file: str,
+    raw: RawGame,
+    seen: Counter[tuple[str, str]],
+    player: str,
+    report: LearnReport,
 ) -> None:
     game = parse_game(raw)
     fingerprint = game.fingerprint()
-    seen[fingerprint] += 1
-    identity = settling.pgn_id(fingerprint, seen[fingerprint])
+    seen[file, fingerprint] += 1
+    identity = settling.pgn_id(fingerprint, seen[file, fingerprint])
     report.names.update([game.name(True), game.name(False)])
     report.settled += settling.offer(book, game, identity, player)
     if player:
@@ -71,7 +76,7 @@ def _learn_game(
 
 def read_new_results(book: Book, source: Path) -> Iterator[GameRecord | str]:
     """Yield each record that the unread part of `source` settles, and each game's problem."""
-    for path in pgn_paths(source.resolve()):
+    for path in pgn_paths(source.resolve(), packed=False):
         try:
             status = path.stat()
             stamp = f"{status.st_size}/{status.st_mtime_ns}"

@@ -13,13 +13,16 @@ RESULT = (
     rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
 )
 TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]*?)"[ \t]*\]')
-_TAG_RUN = re.compile(rb"(?:" + TAG.pattern + rb"\s*)+")
+_TAG_RUN = re.compile(
+    rb'(?:\[\w++ "[^"\r\n]*+"\]\s*+|\[[ \t]*[A-Za-z]\w*[ \t]*"[^\r\n]*?"[ \t]*\]\s*+)++'
+)
 _FIRST_TAG = re.compile(rb'\[[ \t]*[A-Za-z]\w*[ \t]*"')
 _ENDS_GAME = re.compile(RESULT + rb"[ \t]*(?:\xef\xbb\xbf)?\Z")
 _UNTAGGED = re.compile(
     rb"(?:\A|[\r\n]|\xef\xbb\xbf)[ \t]*(1[ \t]*\.\s*(?:[a-h][1-8]|[NnS][a-h][13])[^\r\n]*)"
 )
 _GOES_ON = re.compile(rb"\s2[ \t]*\.|\s" + RESULT)
+_FIRST_MOVE = re.compile(rb"1\.(?<=\s1\.)(?!\.)")
 _AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=\s+1[ \t]*\.)")
 
 
@@ -43,13 +46,18 @@ def _tag_runs(data: bytes) -> Iterator[tuple[int, int]]:
     position = 0
     while found := _FIRST_TAG.search(data, position):
         start = found.start()
-        before = data[max(0, start - 24) : start].rstrip(b" \t").removesuffix(b"\xef\xbb\xbf")
         run = _TAG_RUN.match(data, start)
-        if run and (not before or before[-1] in b"\r\n\x1a" or _ENDS_GAME.search(before)):
+        if run and (data[start - 1] == 10 or _may_begin_game(data, start)):
             yield start, run.end()
             position = run.end()
         else:
             position = found.end()
+
+
+def _may_begin_game(data: bytes, start: int) -> bool:
+    """At the start of a line, or right behind a result; elsewhere it is text in a comment."""
+    before = data[max(0, start - 24) : start].rstrip(b" \t").removesuffix(b"\xef\xbb\xbf")
+    return not before or before[-1] in b"\r\n\x1a" or bool(_ENDS_GAME.search(before))
 
 
 def _games_between(data: bytes, start: int, moves_start: int, end: int) -> Iterator[RawGame]:
@@ -59,7 +67,8 @@ def _games_between(data: bytes, start: int, moves_start: int, end: int) -> Itera
         if not first or not _GOES_ON.search(data, first.start(1), end):
             return
         start = moves_start = first.start(1)
-    for found in _AFTER_RESULT.finditer(data, moves_start, end):
+    begins_again = _FIRST_MOVE.search(data, moves_start + 2, end)
+    for found in _AFTER_RESULT.finditer(data, moves_start, end) if begins_again else ():
         if not found[0].startswith(b"{"):
             cut = found.end()
             yield RawGame(start, cut, data[start:moves_start], data[moves_start:cut])

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import chess
 
 from uci_proxy.game.line import Line
-from uci_proxy.game.record import Note
+from uci_proxy.game.record import GameRecord, Note
 
 _CONTROLS = re.compile(r"[\0-\x1f\x7f\x85\u2028\u2029]")
 
@@ -18,6 +18,8 @@ def pgn_text(tags: Mapping[str, str], line: Line, comments: Sequence[str] = ()) 
     for ply, text in enumerate(line.moves):
         # The NUL keeps a number and its move on one line.
         number = f"{board.fullmove_number}.\0" if board.turn == chess.WHITE else ""
+        if not ply and not number:
+            number = f"{board.fullmove_number}...\0"
         words.append(number + board.san_and_push(chess.Move.from_uci(text)))
         if ply < len(comments) and comments[ply]:
             words.append("{" + re.sub("[{}\\[]", "", _CONTROLS.sub(" ", comments[ply])) + "}")
@@ -28,6 +30,26 @@ def pgn_text(tags: Mapping[str, str], line: Line, comments: Sequence[str] = ()) 
 
 def _escaped(value: str) -> str:
     return _CONTROLS.sub(" ", value).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def record_text(record: GameRecord) -> str:
+    names = {record.color: record.player or record.engine, not record.color: record.opponent_name}
+    result, source, reason, _ = record.verdict
+    tags = {
+        "Event": "?",
+        "Site": "?",
+        "Date": f"{record.when:%Y.%m.%d}",
+        "Round": "?",
+        "White": names[chess.WHITE] or "?",
+        "Black": names[chess.BLACK] or "?",
+        "Result": result,
+        "ResultSource": source,
+    }
+    tags |= {"Termination": reason} if reason else {}
+    tags |= {"Variant": "Chess960"} if record.line.chess960 else {}
+    tags |= {"SetUp": "1", "FEN": record.line.fen} if record.line.fen else {}
+    notes = (record.notes.get(ply, Note()) for ply in range(len(record.line.moves)))
+    return pgn_text(tags, record.line, list(map(note_comment, notes)))
 
 
 def note_comment(note: Note) -> str:

@@ -1,6 +1,7 @@
 """One side's record of a game: what the book stores and learns from."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 import chess
@@ -39,6 +40,11 @@ class GameRecord:
     """Both sides' names in the host's PGN, once we know them."""
     confirmed: bool = False
     """No PGN game may settle it any more: names tie it to one, or we were the host."""
+
+    @property
+    def when(self) -> datetime:
+        # Not fromtimestamp, which on Windows fails for games from before 1970.
+        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=self.started)
 
     @property
     def opponent_name(self) -> str:

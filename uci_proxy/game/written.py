@@ -1,7 +1,9 @@
 """A game as a PGN file gives it: read, but with its moves not yet checked."""
 
+import contextlib
 import hashlib
 import re
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 import chess
@@ -41,6 +43,16 @@ class WrittenGame(NamedTuple):
         return [color for color in chess.COLORS if same_name(self.name(color), player)]
 
     @property
+    def started(self) -> float | None:
+        """Noon of its date, in seconds since the epoch, if it has a whole date."""
+        numbers = re.findall(r"\d+", self.tags.get("date") or self.tags.get("utcdate", ""))
+        try:
+            year, month, day = map(int, numbers)
+            return datetime(year, month, day, 12, tzinfo=UTC).timestamp()
+        except (ValueError, OverflowError):
+            return None
+
+    @property
     def forfeit(self) -> bool:
         return bool(_FORFEIT.search(self.tags.get("termination") or self.remark))
 
@@ -65,6 +77,8 @@ class WrittenGame(NamedTuple):
 
 
 def resolve(board: chess.Board, san: str) -> chess.Move:
+    if san[:1] == "b" and len(readings := _pawn_or_bishop(board, san)) == 1:
+        return readings[0]
     try:
         move = board.parse_san(san)
         problem = "null move"
@@ -78,6 +92,14 @@ def resolve(board: chess.Board, san: str) -> chess.Move:
         dots = "." if board.turn == chess.WHITE else "..."
         raise ValueError(f"{problem} {board.fullmove_number}{dots}{san[:20]}")
     return move
+
+
+def _pawn_or_bishop(board: chess.Board, san: str) -> list[chess.Move]:
+    """In moves typed in lower case, b is the bishop wherever no pawn move fits."""
+    for reading in (san, f"B{san[1:]}"):
+        with contextlib.suppress(ValueError):
+            return [board.parse_san(reading)]
+    return []
 
 
 def same_name(first: str, second: str) -> bool:

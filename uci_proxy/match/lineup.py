@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from uci_proxy.book.policy import Policy
+from uci_proxy.book.store import is_sqlite
 from uci_proxy.errors import UserError
 from uci_proxy.folders import starter_book, typed_path
 from uci_proxy.match.setup import Adjudication, Limits, Setup, Side
@@ -12,7 +13,6 @@ from uci_proxy.match.train import LEARNER
 
 NO_BOOK = "none"
 STARTER = "starter"
-_SQLITE_MAGIC = b"SQLite format 3\0"
 
 
 @dataclass(frozen=True)
@@ -65,13 +65,8 @@ class _Lineup:
 
 
 def _is_book(text: str) -> bool:
-    if text.lower() in (NO_BOOK, STARTER) or text.lower().endswith((".sqlite", ".db")):
-        return True
-    try:
-        with typed_path(text).open("rb") as file:
-            return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
-    except OSError:
-        return False
+    named = text.lower() in (NO_BOOK, STARTER) or text.lower().endswith((".sqlite", ".db"))
+    return named or is_sqlite(typed_path(text))
 
 
 def comparison_lineup(

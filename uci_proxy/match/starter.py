@@ -8,17 +8,19 @@ frequency reflects the analysis, and its counts are real results.
 import math
 import random
 import re
+import struct
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from threading import Lock
 
 import chess
 
-from uci_proxy.book.imports import Counts
+from uci_proxy.book import imports
+from uci_proxy.book.store import Book
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.game.keys import position_key
 from uci_proxy.game.line import Line
+from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
 from uci_proxy.game.verdicts import by_rules
 from uci_proxy.uci.lines import final_evaluation, position_line
@@ -46,10 +48,9 @@ class Recipe:
 class _Maker:
     def __init__(self, command: list[str], recipe: Recipe) -> None:
         self.command, self.recipe = command, recipe
-        self.counts = Counts()
+        self.games: list[imports.OpeningRow] = []
         self._weights: dict[int, dict[str, float]] = {}
         self._unplayed = iter(range(recipe.games))
-        self._counting = Lock()
 
     def work(self, progress: Callable[[], None]) -> None:
         with (
@@ -94,8 +95,7 @@ class _Maker:
                 result = verdict.result
             elif board.ply() >= _LAST_PLY:
                 result = result or Result.DRAW
-        with self._counting:
-            self.counts.add(line, result, analysed_plies)
+        self.games.append(opening_row(line, result, analysed_plies))
 
     def _analyse(self, analyst: EngineClient, line: Line) -> dict[str, float]:
         """The nearly best moves with their weights, best first."""
@@ -120,7 +120,7 @@ class _Maker:
 
 def play_starter_games(
     command: list[str], recipe: Recipe, concurrency: int, progress: Callable[[], None]
-) -> Counts:
+) -> list[imports.OpeningRow]:
     maker = _Maker(command, recipe)
     with ThreadPoolExecutor(concurrency) as pool:
         try:
@@ -128,4 +128,19 @@ def play_starter_games(
                 worker.result()
         finally:
             maker.cancel()
-    return maker.counts
+    return maker.games
+
+
+def opening_row(line: Line, result: Result, counted: list[int]) -> imports.OpeningRow:
+    codes = pack_line(line.cut(counted[-1] + 1))
+    codes = [code if ply in counted else code | UNCOUNTED for ply, code in enumerate(codes)]
+    wins, draws, _ = result.tally(chess.WHITE)
+    moves = struct.pack(f"<{len(codes)}H", *codes)
+    return random.getrandbits(63), 2 * wins + draws, moves, None
+
+
+def store_starter_games(book: Book, games: list[imports.OpeningRow]) -> int:
+    """Returns the number of moves in the book."""
+    imports.add_opening_rows(book, games)
+    imports.recount(book, None, 1)
+    return imports.count_book_moves(book)

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -20,8 +21,12 @@ _runner: Runner
 _files: Files
 
 
-def _start_worker(make_runner: MakeRunner, files: Files, lifeline: Connection) -> None:
+def _start_worker(
+    make_runner: MakeRunner, files: Files, lifeline: Connection, inherited: Connection | None
+) -> None:
     global _runner, _files
+    if inherited:
+        inherited.close()
     _runner, _files = make_runner(), files
     # Ctrl-C is the coordinator's business.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -39,18 +44,23 @@ def _run(task: Any) -> Any:
 
 
 class LocalWorkers:
-    def __init__(self, make_runner: MakeRunner, files: Files, slots: int) -> None:
+    def __init__(
+        self, make_runner: MakeRunner, files: Files, slots: int, may_fork: bool = False
+    ) -> None:
+        """Only a caller with no database or engine open may fork, which saves the imports."""
+        self._forks = may_fork and sys.platform == "linux" and threading.active_count() == 1
         self.slots = slots
         self._their_end, self._lifeline = multiprocessing.Pipe(duplex=False)
-        self._arguments = (make_runner, files, self._their_end)
+        self._job = (make_runner, files, self._their_end)
         self._done: queue.SimpleQueue[tuple[Any, Future[Any]]] = queue.SimpleQueue()
         self._rebuilds = 0
         self._pool = self._new_pool()
 
     def _new_pool(self) -> ProcessPoolExecutor:
-        # A fork would copy our threads' locks and our open databases.
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self.slots, context, _start_worker, self._arguments)
+        forks, self._forks = self._forks, False
+        context = multiprocessing.get_context("fork" if forks else "spawn")
+        arguments = (*self._job, self._lifeline if forks else None)
+        return ProcessPoolExecutor(self.slots, context, _start_worker, arguments)
 
     def submit(self, task: Any) -> None:
         try:

@@ -1,0 +1,42 @@
+"""Change a book all at once or not at all."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from uci_proxy.book.store import Book, BookError
+from uci_proxy.folders import data_folder
+
+_FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
+
+
+def check_target(path: Path) -> None:
+    """Fail now if `editing` would fail after a long read."""
+    if path.exists():
+        Book.write(path).close()
+    elif path.suffix.lower() in _FOREIGN_ENDINGS:
+        raise BookError(path, "books are SQLite files. Name it .sqlite, and see 'book export'.")
+    elif not path.parent.is_dir() and path.parent != data_folder():
+        raise BookError(path, "its folder does not exist. Create it or correct the path.")
+
+
+@contextlib.contextmanager
+def editing(path: Path) -> Iterator[Book]:
+    """One transaction, during which proxies go on reading. A new book appears only when whole."""
+    check_target(path)
+    if path.exists():
+        with Book.write(path) as book, book.transaction():
+            yield book
+        return
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with Book.write(partial, create=True) as book:
+            book.db.execute("PRAGMA journal_mode = MEMORY")
+            with book.transaction():
+                yield book
+        if path.exists():
+            raise BookError(path, "another program created it meanwhile. Repeat the command.")
+        partial.rename(path)
+    finally:
+        partial.unlink(missing_ok=True)

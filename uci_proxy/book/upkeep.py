@@ -1,0 +1,144 @@
+"""Sum up, check, prune and forget."""
+
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sqlite_utils
+
+from uci_proxy.book import games, imports
+from uci_proxy.book.learning import lessons
+from uci_proxy.book.schema import MIGRATIONS
+from uci_proxy.book.store import Book
+from uci_proxy.game.keys import legal_move
+from uci_proxy.game.record import GameRecord
+from uci_proxy.game.result import Result, Tally
+from uci_proxy.game.written import same_name
+
+_TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(MIGRATIONS))
+_BOOK_MOVES = "(SELECT position, move FROM imported UNION SELECT position, move FROM borrowed)"
+
+
+def summary(book: Book) -> dict[str, Any]:
+    db = sqlite_utils.Database(book.db)
+    [sizes] = db.query(
+        f"SELECT count(DISTINCT position) AS positions, count(*) AS moves FROM {_BOOK_MOVES}"
+    )
+    score, sources = Tally(), Counter[str]()
+    for row in db.query(
+        "SELECT color, result, source, count(*) AS games FROM games GROUP BY 1, 2, 3"
+    ):
+        tally = Result(row["result"]).tally(row["color"] == "white")
+        score = score.plus(Tally(*(row["games"] * count for count in tally)))
+        sources[row["source"]] += row["games"]
+    return sizes | {
+        "imported_games": db["imported_games"].count,
+        "games": db["games"].count,
+        **score._asdict(),
+        "sources": dict(sources),
+        "bans": db["marks"].count_where("mark < 0"),
+        "preferences": db["marks"].count_where("mark > 0"),
+        "format": db.execute("PRAGMA user_version").fetchone()[0],
+        "bytes": book.path.stat().st_size,
+    }
+
+
+def problems(book: Book) -> list[str]:
+    """Empty for a sound book: its pages, its games, and its counts against those games."""
+    try:
+        book.db.execute("BEGIN")
+        damage = [row[0] for row in book.db.execute("PRAGMA integrity_check(5)") if row[0] != "ok"]
+        for table in _TABLES:
+            book.db.execute(f"SELECT * FROM {table} LIMIT 0")
+        return damage or [*_learned_problems(book), *_imported_problems(book)]
+    except (sqlite3.DatabaseError, ValueError, TypeError, IndexError, AssertionError) as error:
+        return [f"it cannot be read ({error})"]
+    finally:
+        book.db.rollback()
+
+
+def _learned_problems(book: Book) -> Iterator[str]:
+    expected: dict[tuple[int, str, bool], Tally] = {}
+    for record in games.all_games(book):
+        if not _is_legal(record):
+            yield f"game {record.uid} has an illegal move"
+        elif record.verdict.result is not Result.UNKNOWN:
+            tally = record.verdict.result.tally(record.color)
+            for lesson in lessons(record):
+                key = (*lesson, record.verdict.forfeit)
+                expected[key] = tally.plus(expected.get(key, Tally()))
+    rows = book.db.execute("SELECT * FROM learned")
+    if wrong := sum(expected.pop(row[:3], None) != row[3:] for row in rows) + len(expected):
+        yield f"{wrong} learned counts disagree with the games"
+
+
+def _is_legal(record: GameRecord) -> bool:
+    board = record.line.board(0)
+    for text in record.line.moves:
+        if not (move := legal_move(board, text)):
+            return False
+        board.push(move)
+    return True
+
+
+def _imported_problems(book: Book) -> Iterator[str]:
+    [(unexplained,)] = book.db.execute("SELECT count(*) FROM imported")
+    for rows in imports.counted_moves(book):
+        if len(rows):
+            span = (int(rows["position"].min()), int(rows["position"].max()))
+            stored = book.db.execute("SELECT * FROM imported WHERE position BETWEEN ? AND ?", span)
+            unexplained -= len(set(stored).intersection(imports.as_tuples(rows)))
+    if unexplained:
+        yield f"{unexplained} imported counts disagree with the imported games"
+
+
+def prune(book: Book, min_games: int, dry_run: bool = False) -> int:
+    """Drop the moves imported from fewer games, unless we have played or marked them."""
+    rare = """
+        SELECT position, move FROM (
+            SELECT position, move, wins + draws + losses AS games, 0 AS weight FROM imported
+            UNION ALL SELECT position, move, wins + draws + losses, weight FROM borrowed
+        ) GROUP BY position, move HAVING sum(games) < ? AND NOT max(weight)
+        EXCEPT SELECT position, move FROM learned
+        EXCEPT SELECT position, move FROM marks WHERE mark
+    """
+    with book.transaction():
+        book.db.execute(f"CREATE TEMP TABLE rare AS {rare}", (min_games,))
+        [(count,)] = book.db.execute("SELECT count(*) FROM rare")
+        for table in () if dry_run else ("imported", "borrowed"):
+            book.db.execute(f"DELETE FROM {table} WHERE (position, move) IN (SELECT * FROM rare)")
+        book.db.execute("DROP TABLE rare")
+    if count and not dry_run:
+        sqlite_utils.Database(book.db).vacuum()
+    return int(count)
+
+
+@dataclass(frozen=True)
+class GameFilter:
+    """A game must meet every condition that is set."""
+
+    opponent: str = ""
+    engine: str = ""
+    since: float = float("-inf")
+    before: float = float("inf")
+
+    def matches(self, record: GameRecord) -> bool:
+        opponents = (record.opponent, record.pgn_opponent)
+        return (
+            (not self.opponent or any(same_name(self.opponent, name) for name in opponents))
+            and (not self.engine or same_name(self.engine, record.engine))
+            and self.since <= record.started < self.before
+        )
+
+
+def forget(book: Book, which: GameFilter, dry_run: bool = False) -> int:
+    """Remove games with all that they taught, and return how many."""
+    with book.transaction():
+        uids = [record.uid for record in games.all_games(book) if which.matches(record)]
+        for uid in () if dry_run else uids:
+            if found := games.with_claim(book, uid):
+                games.remove_game(book, found[0])
+    return len(uids)

@@ -1,0 +1,176 @@
+"""Turn a chunk of PGN into packed openings. This is an import's inner loop, run on workers."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import chess
+import numpy as np
+
+from uci_proxy.book.tallying import Openings
+from uci_proxy.formats.pgn_files import Chunk, Skipped
+from uci_proxy.formats.pgn_parse import main_line, parse_tags, plain_san, rule_tags, sans_of
+from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
+from uci_proxy.game.bulk_san import resolve_all
+from uci_proxy.game.packed import UNCOUNTED, pack_line
+from uci_proxy.game.result import Result
+from uci_proxy.game.written import WrittenGame
+from uci_proxy.workers.interface import Files
+
+_HALF_POINTS = {Result.WHITE_WINS: 2, Result.DRAW: 1, Result.BLACK_WINS: 0}
+_BOTH = (chess.WHITE, chess.BLACK)
+# What is left of a game after these deletions is the same in any layout, encoding or notation.
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
+_NOT_A_FILE = bytes(byte for byte in range(256) if byte not in b"abcdefgh")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which games to take, and which of their moves."""
+
+    depth: int = 24
+    min_rating: int = 0
+    since: str = ""
+    until: str = ""
+    """Dates as YYYY.MM.DD."""
+    player: str = ""
+    color: chess.Color | None = None
+
+    @property
+    def reads_tags(self) -> bool:
+        return bool(self.min_rating or self.since or self.until or self.player)
+
+    def sides(self, tags: dict[str, str]) -> tuple[chess.Color, ...]:
+        """The colours whose moves count; none for a game that is filtered out."""
+        ratings = (tags.get(name, "") for name in ("whiteelo", "blackelo"))
+        if self.min_rating and not all(
+            r.isdecimal() and int(r[:9]) >= self.min_rating for r in ratings
+        ):
+            return ()
+        if self.since or self.until:
+            date = _date(tags.get("date", "")) or _date(tags.get("utcdate", ""))
+            if not date or not self.since <= date <= (self.until or date):
+                return ()
+        sides = WrittenGame(tags, (), Result.UNKNOWN).side_of(self.player) if self.player else _BOTH
+        return tuple(color for color in sides if self.color in (None, color))
+
+
+def _date(text: str) -> str:
+    """An unknown month or day is the first."""
+    found = re.match(r"(\d{4})(?:\D(\d\d?)(?:\D(\d\d?))?)?", text)
+    return "{}.{:0>2}.{:0>2}".format(*found.groups("1")) if found else ""
+
+
+class Parsed(NamedTuple):
+    file: str
+    openings: Openings
+    """Identical games still share an id here."""
+    skipped: list[Skipped]
+    filtered: int
+
+
+class _Vocabulary(dict[bytes, int]):
+    """Numbers each word of the movetext by its move; 0 is a word that is no move."""
+
+    def __init__(self) -> None:
+        self.numbers = {"": 0}
+
+    def __missing__(self, word: bytes) -> int:
+        number = self[word] = self.numbers.setdefault(plain_san(word), len(self.numbers))
+        return number
+
+
+class _Game(NamedTuple):
+    raw: RawGame
+    tags: dict[str, str]
+    text: bytes
+    result: Result
+    sides: tuple[chess.Color, ...]
+
+
+class OpeningReader:
+    def __init__(self, selection: Selection) -> None:
+        self._selection = selection
+
+    def close(self) -> None:
+        pass
+
+    def run(self, task: Chunk, files: Files) -> Parsed:
+        games, problems, filtered = self._select(task.data)
+        moves, followed = resolve_all(*self._words(games))
+        fens: list[str | None] = [None] * len(games)
+        usable = np.ones(len(games), bool)
+        for index, game in enumerate(games):
+            if game.tags or not followed[index] or not moves[index, 0]:
+                try:
+                    fens[index] = self._resolve_alone(game, moves[index])
+                except ValueError as error:
+                    problems.append((game.raw.start, str(error)))
+                    usable[index] = False
+            if len(game.sides) == 1:
+                black_begins = " b " in (fens[index] or "")
+                others = moves[index, int(game.sides[0] != black_begins) :: 2]
+                others[others != 0] |= UNCOUNTED
+        openings = Openings(
+            np.frombuffer(b"".join(map(_identity, games)), "<i8")[usable],
+            np.array([_HALF_POINTS[game.result] for game in games], np.int8)[usable],
+            moves[usable],
+            [fen for fen, kept in zip(fens, usable, strict=True) if kept],
+        )
+        return Parsed(task.file, openings, _located(task, problems), filtered)
+
+    def _select(self, data: bytes) -> tuple[list[_Game], list[tuple[int, str]], int]:
+        games, problems, filtered = [], [], 0
+        selection = self._selection
+        reads_tags, sides = selection.reads_tags, selection.sides({})
+        for raw in split_games(data):
+            if reads_tags and not (sides := selection.sides(parse_tags(raw.tags))):
+                filtered += 1
+                continue
+            try:
+                tags = rule_tags(raw.tags)
+                text, result = main_line(raw.movetext, tags.pop("result", ""))
+                if result is Result.UNKNOWN:
+                    raise ValueError("no result (--repertoire takes such games as lines to play)")
+                games.append(_Game(raw, tags, text, result, sides))
+            except ValueError as error:
+                problems.append((raw.start, str(error)))
+        return games, problems, filtered
+
+    def _words(self, games: list[_Game]) -> tuple[np.ndarray, list[str]]:
+        depth, vocabulary = self._selection.depth, _Vocabulary()
+        number, padding = vocabulary.__getitem__, [0] * depth
+        enough = 3 * depth // 2 + 2
+        numbers: list[int] = []
+        for game in games:
+            words = game.text.split(None, enough)
+            row = [*filter(None, map(number, words[:enough]))]
+            if len(row) < depth:
+                row = [*filter(None, map(number, game.text.split())), *padding]
+            numbers += row[:depth]
+        return np.array(numbers, np.intp).reshape(len(games), depth), list(vocabulary.numbers)
+
+    def _resolve_alone(self, game: _Game, moves: np.ndarray) -> str | None:
+        """For a game from a set-up position, or one with a move that needs a closer look."""
+        line = WrittenGame(game.tags, sans_of(game.text), game.result).line(len(moves))
+        if not line.moves:
+            raise ValueError("no moves")
+        moves[:] = 0
+        moves[: len(line.moves)] = pack_line(line)
+        return line.fen
+
+
+def _identity(game: _Game) -> bytes:
+    """Part of the stored format: changing it would make every known game look new."""
+    tags = game.raw.tags.translate(None, _NOT_ALPHANUMERIC).lower()
+    text = b"%b %b %d" % (tags, game.text.translate(None, _NOT_A_FILE), _HALF_POINTS[game.result])
+    return hashlib.blake2b(text, digest_size=8).digest()
+
+
+def _located(chunk: Chunk, problems: list[tuple[int, str]]) -> list[Skipped]:
+    skipped, line, counted = [], chunk.first_line, 0
+    for start, reason in sorted(problems):
+        line, counted = line + count_lines(chunk.data, counted, start), start
+        skipped.append(Skipped(chunk.file, line, reason))
+    return skipped
