@@ -27,7 +27,11 @@ def cluster(tmp_path):
         eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"), 60)
         address = json.loads(card.read_text())["address"]
         own = ["--nthreads", 1, "--no-nanny", "--local-directory"]
-        yield address, [dask("worker", address, *local, *own, tmp_path / n) for n in "ab"]
+        yield (
+            address,
+            started[0],
+            [dask("worker", address, *local, *own, tmp_path / n) for n in "ab"],
+        )
     finally:
         for process in started:
             process.kill()
@@ -35,7 +39,7 @@ def cluster(tmp_path):
 
 
 def test_killed_worker_loses_and_doubles_no_pair(cluster, stockfish, home, book, tmp_path):
-    address, workers = cluster
+    address, scheduler, workers = cluster
     quick = [
         "--engine",
         stockfish,
@@ -64,3 +68,11 @@ def test_killed_worker_loses_and_doubles_no_pair(cluster, stockfish, home, book,
     cli_json("train", book, *quick, "--games", 6, "--opponent", "none", "--scheduler", address)
     assert len(games_in(book)) == 6
     eventually(lambda: not psutil.Process(workers[1].pid).children())
+
+    endless = [*PROXY, *map(str, ["train", book, *quick, "--scheduler", address])]
+    with subprocess.Popen(endless, stderr=subprocess.PIPE, text=True) as process:
+        eventually(lambda: len(games_in(book)) > 6, 60)
+        scheduler.kill()
+        complaint = process.communicate()[1]
+    assert "scheduler is gone" in complaint
+    assert "Traceback" not in complaint

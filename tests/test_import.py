@@ -118,6 +118,42 @@ def test_second_import_adds_only_what_is_new(build, book, tmp_path):
     assert table(book, "imported") == counted_by_python_chess(tmp_path / "games.pgn", 24, 3)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "games"),
+    [
+        ("e5", "e6", 1),
+        ("Nd2", "Bd2", 1),
+        ("Иванов", "Карпов", 1),
+        ("1.12", "11.2", 1),
+        (". ", ".\n", 0),
+    ],
+)
+def test_games_that_differ_a_little_are_different_games(build, book, old, new, games):
+    text = pgn("d2d4 e7e5 b1d2", "1-0", White="Иванов", Round="1.12")
+    build(text)
+    assert build(text.replace(old, new))["games"] == games
+    assert cli_json("book", "check", book)["ok"]
+
+
+def test_reencoded_copy_is_known(build):
+    build(CLEAN)
+    assert build(CLEAN.encode("cp1252"))["duplicates"] == 2
+
+
+def test_reports_never_overwrite_a_book_or_an_input(build, book, tmp_path):
+    build(GAMES + pgn(RUY, "*"), "--skipped", tmp_path / "skipped.txt")
+    assert "no result" in (tmp_path / "skipped.txt").read_text()
+    games = tmp_path / "games.pgn"
+    before = book.read_bytes(), games.read_bytes()
+    for target in (book, games):
+        assert run_cli("book", "build", book, games, "--skipped", target).exit_code == 1
+    assert run_cli("--sprt", book, "none", "--pgn", book).exit_code == 1
+    subprocess.run(
+        [*PROXY, "--log", book, "--engine", scripted()], input=b"quit\n", capture_output=True
+    )
+    assert (book.read_bytes(), games.read_bytes()) == before
+
+
 def test_rare_moves_of_earlier_imports_stay_out(build, book):
     build(GAMES, "--min-games", 2)
     build(pgn("c2c4", "1-0") + pgn("e2e4", "0-1"))

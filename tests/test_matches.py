@@ -194,7 +194,36 @@ def test_self_play_teaches_both_sides_with_the_filter_off(quick, book):
 def test_training_meets_each_opponent_and_creates_the_book(quick, book):
     opponents = ["--opponent", "none", "--opponent", scripted("--name", "Weak")]
     cli_json("train", book, *quick, "--games", 4, *opponents)
-    assert [game["opponent"][:4] for game in games_in(book)] == ["Stoc", "Stoc", "Weak", "Weak"]
+    for name in ("Opponent (none)", "Weak"):
+        assert cli_json("book", "forget", book, "--opponent", name)["games"] == 2
+
+
+def test_training_games_count_once_when_replayed_or_learned_from_pgn(quick, book, tmp_path):
+    train = [
+        "train",
+        line_book(book, "e2e4"),
+        *quick,
+        "--games",
+        4,
+        "--opponent",
+        "none",
+        "--seed",
+        1,
+    ]
+    train += ["--set", "BookDepth=0"]
+    assert cli_json(*train, "--pgn", tmp_path / "g.pgn")["learned_games"] == 4
+    assert cli_json(*train)["learned_games"] == 0
+    assert cli_json("book", "learn", book, tmp_path / "g.pgn", "--player", "Learner")["added"] == 0
+    assert len(games_in(book)) == 4
+
+
+def test_undecided_gate_goes_on_with_the_same_training(quick, book, home):
+    train = ["train", line_book(book, RUY), *quick, "--games", 2, "--gate", "--max-games"]
+    first, second = cli_json(*train, 4), cli_json(*train, 6)
+    assert first["rejected_book"] == second["rejected_book"]
+    assert sorted(journaled_rounds(home)) == [0, 0, 1, 2]
+    cli_json(*train, 2)
+    assert len(journaled_rounds(home)) == 4
 
 
 @pytest.mark.parametrize("passes", [True, False])

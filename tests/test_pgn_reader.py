@@ -67,6 +67,7 @@ VARIANTS = [
     ("1-0", "1 - 0"),
     ("[Result", "[result"),
     ("[White", "[WHITE"),
+    ("[White", '[Site "x]\n[Round 1]\n[White'),
     ('[Result "1-0"]\n', ""),
     (" 1-0\n", "\n"),
     (" 1-0\n", " *\n"),
@@ -99,6 +100,7 @@ def test_encodings(read, encoding):
     [
         ("O-O 1-0", "O-O 0-1", "the Result tag says 1-0 but the moves end in 0-1"),
         ("Nc6", "Nc6 { open", "a comment is opened with { and never closed"),
+        ("e5 2. Nf3", "{best e5 2. Nf3 {good}", "a comment is opened with { and never closed"),
         ("Nc6", "Nc6 (2... d6", "a variation is opened with ( and never closed"),
         ("Nc6", "--", "null move 2...Z0"),
         ("Nc6", "Nc5", "illegal move 2...Nc5"),
@@ -110,8 +112,10 @@ def test_bad_game_is_reported_and_the_next_is_read(read, old, new, reason):
     assert read(CLEAN.replace(old, new)) == [f"1: {reason}", EXPECTED[1]]
 
 
-def test_games_without_tags(read):
-    assert read("1. e4 e5 1-0\n1. d4 0-1\n") == [("", "e2e4 e7e5", "1-0"), ("", "d2d4", "0-1")]
+@pytest.mark.parametrize("second", ["1. d4 d5", "{Note} 1.d4 d5", "1 d4 d5", "d4 d5"])
+def test_games_without_tags(read, second):
+    found = read(f"1. e4 e5 1-0\n{second} 0-1\n")
+    assert found == [("", "e2e4 e7e5", "1-0"), ("", "d2d4 d7d5", "0-1")]
 
 
 @pytest.mark.parametrize("chunk", [1, 7, 50])

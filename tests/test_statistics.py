@@ -37,7 +37,10 @@ def test_reference_case(case):
             assert ours[name] == pytest.approx(expected, rel=1e-6, abs=1e-6), name
         else:
             assert abs(ours[name] - expected) <= 0.01 * (1 + abs(expected)), name
-    assert case.get("elo_degenerate") in (None, ours["degenerate"])
+    if sum(case["counts"]) >= 10:
+        assert case.get("elo_degenerate") in (None, ours["degenerate"])
+    else:
+        assert ours["degenerate"]
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,18 @@ def has_game(book: Book, uid: str) -> bool:
     return bool(book.db.execute("SELECT 1 FROM games WHERE uid = ?", (uid,)).fetchone())
 
 
+def has_twin(book: Book, record: GameRecord) -> bool:
+    """Whether another record has the same moves from the same side."""
+    values = (
+        record_hint(record),
+        " ".join(record.line.moves),
+        chess.COLOR_NAMES[record.color],
+        record.uid,
+    )
+    twin = "SELECT 1 FROM games WHERE hint = ? AND moves = ? AND color = ? AND uid != ?"
+    return bool(book.db.execute(twin, values).fetchone())
+
+
 def add_game(book: Book, record: GameRecord, pgn_id: str | None = None) -> None:
     row = _row(record) | {"pgn_id": pgn_id, "stored": time.time()}
     slots = ", ".join(f":{column}" for column in row)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
@@ -14,10 +15,11 @@ from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import announced_engine, engine_flag
 from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, progress, staged_progress, warn
 from uci_proxy.errors import UserError
-from uci_proxy.formats.building import Builder
+from uci_proxy.formats.building import Builder, is_foreign_book
 from uci_proxy.formats.pgn_files import Skipped
 from uci_proxy.formats.pgn_openings import Selection
 from uci_proxy.formats.pgn_results import learn_from
+from uci_proxy.formats.targets import check_text_target
 from uci_proxy.match.starter import Recipe, play_starter_games, store_starter_games
 
 _SHOWN_SKIPS = 100
@@ -67,7 +69,7 @@ def _day(text: str, last: bool) -> str:
     help="Only this side's moves.",
 )
 @click.option("--repertoire", is_flag=True, help="Take every variation as a line to play.")
-@click.option("--skipped", type=click.File("w", "utf-8"), help="List all skipped games here.")
+@click.option("--skipped", type=FILE, help="List all skipped games here.")
 @json_flag
 def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Make a book, or add to one.
@@ -87,8 +89,15 @@ def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> N
         flags["player"],
         flags["color"] and flags["color"] == "white",
     )
-    skips = _SkipReporter(flags["skipped"])
-    with staged_progress({"Reading": "MB", "Counting": "games"}) as show:
+    if listing := flags["skipped"]:
+        check_text_target(listing, [out, *inputs])
+    if selection != Selection() and any(map(is_foreign_book, inputs)):
+        warn("Only --min-games applies to other books; the other filters are for PGN.")
+    with (
+        listing.open("w", encoding="utf-8", errors="replace") if listing else nullcontext() as file,
+        staged_progress({"Reading": "MB", "Counting": "games"}) as show,
+    ):
+        skips = _SkipReporter(file)
         builder = Builder(selection, flags["min_games"], skips, show)
         report = builder.build(out, inputs, flags["repertoire"])
     if as_json:

@@ -118,6 +118,8 @@ def export(
     Example:
       uci-proxy book export my.sqlite my.bin
     """
+    if out.suffix.lower() == ".bin" and (depth or limit):
+        raise click.UsageError("--depth and --limit are for PGN and EPD.")
     policy = policy_from([f"BookDepth={min(depth or 1000, 1000)}", *settings])
     with read_up_to_date(path) as book:
         written = exporting.export(book, out, policy, limit, own_games)

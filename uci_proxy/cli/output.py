@@ -94,7 +94,7 @@ class ProgressBar:
         scale = 1e6 if self._unit == "MB" else 1
         rate = self._done / max(time.monotonic() - self._started, 1e-3)
         amount = "/".join(f"{count / scale:,.0f}" for count in (self._done, self._total) if count)
-        parts = [f"{amount} {self._unit}", f"{rate / scale:,.1f}/s", status]
+        parts = [f"{amount} {self._unit}", f"{rate / scale:,.1f} {self._unit}/s", status]
         if rate and self._done < self._total:
             parts.append(f"{timedelta(seconds=round((self._total - self._done) / rate))} left")
         return "  ".join(filter(None, parts))

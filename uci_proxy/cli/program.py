@@ -19,8 +19,13 @@ class _Program(LazyGroup):
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (UserError, OSError) as error:
+        except UserError as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+            raise click.ClickException(f"{cause}. Check the path, and the disk.") from error
 
 
 @click.group(

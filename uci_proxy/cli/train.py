@@ -15,7 +15,7 @@ from uci_proxy.folders import starter_book
 from uci_proxy.match import train as training
 from uci_proxy.match import wording
 from uci_proxy.match.compare import Comparison
-from uci_proxy.match.lineup import training_lineup
+from uci_proxy.match.lineup import NO_BOOK, STARTER, training_lineup
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Standings
 
@@ -39,6 +39,8 @@ def train(path: Path, games: int, gate: bool, **flags: Any) -> None:
     # A test that cannot run should fail now, not after the training.
     Standings(question, third_party=False)
     setup, books = training_lineup(policy_from(["BookFrequency=0", *flags["settings"]]), conditions)
+    if str(path).lower() in (NO_BOOK, STARTER):
+        raise click.UsageError(f"'{path}' cannot learn. Name a file, such as my.sqlite.")
     if not path.exists():
         Book.write(path, create=True, seed=starter_book()).close()
         warn(f"Created {path} from the starter book.")

@@ -32,6 +32,10 @@ class BuildReport:
     """In the book afterwards."""
 
 
+def is_foreign_book(path: Path) -> bool:
+    return path.suffix.lower() == ".bin" or is_sqlite(path)
+
+
 class Builder:
     def __init__(
         self,
@@ -47,7 +51,7 @@ class Builder:
 
     def build(self, out: Path, inputs: Sequence[Path], repertoire: bool = False) -> BuildReport:
         check_target(out)
-        books = [path for path in inputs if path.suffix.lower() == ".bin" or is_sqlite(path)]
+        books = [path for path in inputs if is_foreign_book(path)]
         pgns = {given: pgn_paths(given) for given in inputs if given not in books}
         report = self._report
         with tempfile.TemporaryFile() as spool:

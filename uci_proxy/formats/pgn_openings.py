@@ -16,13 +16,12 @@ from uci_proxy.game.bulk_san import resolve_all
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
 from uci_proxy.game.written import WrittenGame
+from uci_proxy.text import decode
 from uci_proxy.workers.interface import Files
 
 _HALF_POINTS = {Result.WHITE_WINS: 2, Result.DRAW: 1, Result.BLACK_WINS: 0}
 _BOTH = (chess.WHITE, chess.BLACK)
-# What is left of a game after these deletions is the same in any layout, encoding or notation.
-_NOT_ALPHANUMERIC = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
-_NOT_A_FILE = bytes(byte for byte in range(256) if byte not in b"abcdefgh")
+_NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
 @dataclass(frozen=True)
@@ -162,10 +161,15 @@ class OpeningReader:
 
 
 def _identity(game: _Game) -> bytes:
-    """Part of the stored format: changing it would make every known game look new."""
-    tags = game.raw.tags.translate(None, _NOT_ALPHANUMERIC).lower()
-    text = b"%b %b %d" % (tags, game.text.translate(None, _NOT_A_FILE), _HALF_POINTS[game.result])
-    return hashlib.blake2b(text, digest_size=8).digest()
+    """The same in any layout or encoding.
+
+    Part of the stored format: changing it would make every known game look new.
+    """
+    tags, moves = game.raw.tags.lower(), game.text.translate(None, b".+#!?")
+    text = b"%b|%b|%d" % (tags, moves, _HALF_POINTS[game.result])
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: decode(found[0]).encode(), text)
+    return hashlib.blake2b(text.translate(None, b" \t\r\n"), digest_size=8).digest()
 
 
 def _located(chunk: Chunk, problems: list[tuple[int, str]]) -> list[Skipped]:

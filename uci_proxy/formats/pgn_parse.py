@@ -8,7 +8,8 @@ from uci_proxy.game.result import Result
 from uci_proxy.game.written import WrittenGame
 from uci_proxy.text import decode
 
-_COMMENT = re.compile(rb"\{[^}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
+# A { inside a comment means that the one before was never closed, and moves were swallowed.
+_COMMENT = re.compile(rb"\{[^{}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
 _BRACKET = re.compile(rb"([()])")

@@ -13,17 +13,18 @@ RESULT = (
     rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
 )
 TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]*?)"[ \t]*\]')
-_TAG_RUN = re.compile(
-    rb'(?:\[\w++ "[^"\r\n]*+"\]\s*+|\[[ \t]*[A-Za-z]\w*[ \t]*"[^\r\n]*?"[ \t]*\]\s*+)++'
-)
+_PLAIN_TAG = rb'\[\w++ "[^"\r\n]*+"\]'
+_BROKEN_TAG = rb"\[[A-Za-z]\w*[ \t][^\r\n]*"
+_TAG_RUN = re.compile(rb"(?:(?:%b|%b|%b)\s*+)++" % (_PLAIN_TAG, TAG.pattern, _BROKEN_TAG))
 _FIRST_TAG = re.compile(rb'\[[ \t]*[A-Za-z]\w*[ \t]*"')
 _ENDS_GAME = re.compile(RESULT + rb"[ \t]*(?:\xef\xbb\xbf)?\Z")
 _UNTAGGED = re.compile(
     rb"(?:\A|[\r\n]|\xef\xbb\xbf)[ \t]*(1[ \t]*\.\s*(?:[a-h][1-8]|[NnS][a-h][13])[^\r\n]*)"
 )
 _GOES_ON = re.compile(rb"\s2[ \t]*\.|\s" + RESULT)
-_FIRST_MOVE = re.compile(rb"1\.(?<=\s1\.)(?!\.)")
-_AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=\s+1[ \t]*\.)")
+_NEXT_GAME = rb"\s+(?:\{[^{}]*\}\s*)*(?:1[ \t]*\.|(?:1\s+)?(?:[a-h][34]|N[a-h]3)\s)"
+_AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=" + _NEXT_GAME + rb")")
+_RESULT_MARKS = (b"1-0", b"0-1", b"1/2", b"*", b" - ", b"\xbd")
 
 
 class RawGame(NamedTuple):
@@ -67,8 +68,10 @@ def _games_between(data: bytes, start: int, moves_start: int, end: int) -> Itera
         if not first or not _GOES_ON.search(data, first.start(1), end):
             return
         start = moves_start = first.start(1)
-    begins_again = _FIRST_MOVE.search(data, moves_start + 2, end)
-    for found in _AFTER_RESULT.finditer(data, moves_start, end) if begins_again else ():
+    # The full search is slow, and pointless where only the last few bytes could hold a result.
+    body = data[moves_start:end].rstrip()[:-7]
+    may_hold_more = any(map(body.__contains__, _RESULT_MARKS))
+    for found in _AFTER_RESULT.finditer(data, moves_start, end) if may_hold_more else ():
         if not found[0].startswith(b"{"):
             cut = found.end()
             yield RawGame(start, cut, data[start:moves_start], data[moves_start:cut])

@@ -2,7 +2,7 @@
 
 import chess
 
-from uci_proxy.game.keys import start_board
+from uci_proxy.game.keys import parse_move, start_board
 from uci_proxy.game.line import Line, shared_plies
 
 _TAKEN_BACK = 3
@@ -40,10 +40,7 @@ class Cursor:
         self._root = None
 
     def play(self, text: str) -> None:
-        move = self.board.parse_uci(text)
-        if not move:
-            raise ValueError(f"null move {text!r}")
-        self.push(move)
+        self.push(parse_move(self.board, text))
 
     def push(self, move: chess.Move) -> None:
         """For a move that is known to be legal."""

@@ -6,6 +6,9 @@ import chess
 from chess.polyglot import POLYGLOT_RANDOM_ARRAY, ZobristHasher
 
 _HASHER = ZobristHasher(POLYGLOT_RANDOM_ARRAY)
+_REMEMBERED_MOVES = 12
+_REMEMBERED_CASES = 4096
+_legal: dict[object, chess.Move] = {}
 
 
 def position_key(board: chess.Board) -> int:
@@ -45,9 +48,32 @@ def move_key(board: chess.Board, move: chess.Move) -> str:
     return board.uci(move, chess960=True)
 
 
+def parse_move(board: chess.Board, text: str) -> chess.Move:
+    """A legal move from UCI text. Raises ValueError.
+
+    Openings recur in every game, and checking their moves was a fifth of a book move's time.
+    """
+    if board.fullmove_number > _REMEMBERED_MOVES:
+        return _parsed(board, text)
+    pieces = (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+    rules = (board.turn, board.castling_rights, board.ep_square, board.chess960)
+    case = (text, board.occupied_co[chess.WHITE], pieces, rules)
+    if not (move := _legal.get(case)):
+        if len(_legal) >= _REMEMBERED_CASES:
+            _legal.clear()
+        move = _legal[case] = _parsed(board, text)
+    return move
+
+
+def _parsed(board: chess.Board, text: str) -> chess.Move:
+    if not (move := board.parse_uci(text)):
+        raise ValueError(f"null move {text!r}")
+    return move
+
+
 def legal_move(board: chess.Board, text: str) -> chess.Move | None:
     try:
-        return board.parse_uci(text) or None
+        return parse_move(board, text)
     except ValueError:
         return None
 

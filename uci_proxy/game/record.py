@@ -39,7 +39,7 @@ class GameRecord:
     pgn_opponent: str = ""
     """Both sides' names in the host's PGN, once we know them."""
     confirmed: bool = False
-    """No PGN game may settle it any more: names tie it to one, or we were the host."""
+    """Names, and not only moves, tie it to its PGN game."""
 
     @property
     def when(self) -> datetime:

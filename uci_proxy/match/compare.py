@@ -2,18 +2,14 @@
 
 import contextlib
 import hashlib
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import Any
 
-from uci_proxy.book.snapshot import snapshot
-from uci_proxy.book.store import Book
-from uci_proxy.errors import UserError
 from uci_proxy.match.census import Census
 from uci_proxy.match.coordinator import Coordinator, Logistics
+from uci_proxy.match.frozen import frozen
 from uci_proxy.match.journal import Journal
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Question, Standings
@@ -31,21 +27,16 @@ class Comparison:
     resumed_games: int = 0
 
     @property
+    def is_over(self) -> bool:
+        """More games would add nothing."""
+        decided = self.standings.test.finding is not Finding.UNDECIDED
+        return (decided or self.census.only_repeats) and not self.interrupted
+
+    @property
     def seconds_left(self) -> float | None:
         played = self.census.games - self.resumed_games
         pace = (time.monotonic() - self.started) / played if played else None
         return pace and pace * self.standings.games_left(self.census.games)
-
-
-@contextlib.contextmanager
-def frozen(books: Files) -> Iterator[dict[str, Path]]:
-    """Copies, since a book that learned during a test would break its games' independence."""
-    with tempfile.TemporaryDirectory(prefix="uci-proxy-", ignore_cleanup_errors=True) as folder:
-        copies = {name: Path(folder, f"{name}.sqlite") for name in books}
-        for name, path in books.items():
-            with Book.read(path) as book:
-                snapshot(book, copies[name])
-        yield copies
 
 
 def describe(setup: Setup, books: Files) -> dict[str, Any]:
@@ -77,26 +68,22 @@ def compare(
 ) -> Comparison:
     """Play until the test decides. Ctrl-C returns the standing, and the same call resumes."""
     standings = Standings(question, third_party=len(setup.sides) > 2)
-    round_games = len(setup.games_in(0))
-    if 0 < question.max_games < round_games or (question.play_all and not question.max_games):
-        raise UserError(f"this match needs --max-games of at least {round_games}.")
-    limit = question.max_games // round_games or None
+    limit = standings.round_limit
     with frozen(books) as copies:
         test = asdict(question.sprt) | {"mode": [question.three_way, question.single_games]}
         with Journal(logistics.journal, describe(setup, copies) | test, logistics.seed) as journal:
-            if logistics.fresh or (journal.is_automatic and _has_reached(journal, limit)):
+            if logistics.fresh or (journal.is_automatic and _ended_at(journal, limit)):
                 journal.start_over()
             coordinator = Coordinator(setup, copies, journal, logistics)
             comparison = Comparison(setup, standings, coordinator.census)
             _run(comparison, coordinator, limit, progress)
-            over = standings.test.finding is not Finding.UNDECIDED or comparison.census.only_repeats
-            journal.close(delete=journal.is_automatic and over and not comparison.interrupted)
+            journal.close(delete=journal.is_automatic and comparison.is_over)
     return comparison
 
 
-def _has_reached(journal: Journal, limit: int | None) -> bool:
-    """A match that ended at its limit goes on under a higher one, and is otherwise played anew."""
-    return limit is not None and {r.number for r in journal.rounds()} >= set(range(limit))
+def _ended_at(journal: Journal, limit: int | None) -> bool:
+    """A command that ran to its end is played anew when it is repeated."""
+    return limit is not None and {r.number for r in journal.rounds()} == set(range(limit))
 
 
 def _run(

@@ -58,13 +58,15 @@ class Coordinator:
                     fresh = self.census.add(due)
                     if self._pgn:
                         self._pgn.add(due)
-                    self._report_faults(due)
+                    self._review(due)
                     yield due, fresh
                     if self.census.only_repeats:
                         return
 
-    def _report_faults(self, due: Round) -> None:
+    def _review(self, due: Round) -> None:
         if not self.workers:
+            if not self.resumed_games:
+                self._logistics.say(f"Resuming from {self._journal.path}; --fresh starts again.")
             self.resumed_games = self.census.games
             return
         for game in due.games:
@@ -82,10 +84,6 @@ class Coordinator:
         yield from self._journal.rounds()
         if self._next == limit:
             return
-        if self._next:
-            self._logistics.say(
-                f"Resuming after {self.census.games} games from {self._journal.path}"
-            )
         make_table = functools.partial(Table, self._setup, self._journal.seed)
         workers = self.workers = self._logistics.pool.open(make_table, self._files)
         try:

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from uci_proxy.book.store import Book
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.command import STAND_IN, join_command
 from uci_proxy.errors import UserError
-from uci_proxy.folders import PACKAGE
+from uci_proxy.folders import PACKAGE, starter_book
 from uci_proxy.game.result import Tally
 from uci_proxy.match.game import Seat, play_game
 from uci_proxy.match.setup import Adjudication, Limits, Streak
@@ -36,6 +37,7 @@ def play_through_proxy(engine: list[str], book: Path, games: int) -> Iterator[Ta
     # An empty config keeps the user's own settings out of the demo.
     config = book.with_name("config.toml")
     config.touch()
+    Book.write(book, create=True, seed=starter_book()).close()
     score = Tally()
     with (
         EngineClient(proxy_command(engine, book, config), {"OwnBook": "true"}) as proxy,

@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from uci_proxy.formats.pgn_write import note_comment, pgn_text
+from uci_proxy.formats.targets import check_text_target
 from uci_proxy.game.line import Line
 from uci_proxy.match.game import Fault
 from uci_proxy.match.setup import Setup
@@ -14,6 +15,7 @@ _TERMINATIONS = {Fault.CRASH: "abandoned", Fault.HANG: "stalled connection"}
 
 class PgnLog:
     def __init__(self, path: Path, setup: Setup, match_id: str) -> None:
+        check_text_target(path)
         self._path, self._setup, self._id = path, setup, match_id
         mark = f'[MatchId "{match_id}"]'.encode()
         with path.open("a+b") as file:

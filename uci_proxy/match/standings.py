@@ -28,6 +28,10 @@ class Standings:
         self.single_games = question.single_games or question.sprt.model is Model.BAYESELO
         if third_party and self.single_games:
             raise UserError("--opponent compares pairs. Leave out --single and --model bayeselo.")
+        round_games = 4 if third_party else 2
+        if 0 < question.max_games < round_games or (question.play_all and not question.max_games):
+            raise UserError(f"this match needs --max-games of at least {round_games}.")
+        self.round_limit = question.max_games // round_games or None
         self.question, self.third_party = question, third_party
         self.test = SequentialTest(question.sprt, question.three_way)
         self.counted_games = 0

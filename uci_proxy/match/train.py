@@ -10,18 +10,19 @@ from pathlib import Path
 
 import chess
 
-from uci_proxy.book.games import games_named
+from uci_proxy.book.games import games_named, has_twin
 from uci_proxy.book.settling import record_game
 from uci_proxy.book.snapshot import snapshot
 from uci_proxy.book.store import Book
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
 from uci_proxy.match.census import Census
-from uci_proxy.match.compare import Comparison, describe, frozen
+from uci_proxy.match.compare import Comparison, describe
 from uci_proxy.match.coordinator import Coordinator, Logistics
+from uci_proxy.match.frozen import frozen
 from uci_proxy.match.journal import Journal
 from uci_proxy.match.setup import Setup
-from uci_proxy.match.table import Game, Round
+from uci_proxy.match.table import Game
 from uci_proxy.stats.sprt import Finding
 from uci_proxy.workers.interface import Files
 
@@ -68,7 +69,9 @@ def train(
                 _learn(book, setup, coordinator, journal.id, games, training, progress)
             if gate and not training.interrupted:
                 _pass_gate(path, target, journal.id, gate, training)
-            journal.close(delete=journal.is_automatic and not training.interrupted)
+            # An undecided gate goes on under a higher --max-games, with this same training.
+            over = not training.interrupted and (not training.gate or training.gate.is_over)
+            journal.close(delete=journal.is_automatic and over)
     return training
 
 
@@ -96,9 +99,9 @@ def _learn(
         with contextlib.closing(coordinator.rounds(-(-games // 2))) as rounds:
             for finished, fresh in rounds:
                 with book.transaction():
-                    for record in _records(setup, finished, fresh, match_id):
-                        record_game(book, record)
-                training.learned_games += sum(fresh)
+                    for index, game in enumerate(finished.games):
+                        uid = f"{match_id}-{finished.number}.{index}"
+                        training.learned_games += fresh[index] and _store(book, setup, game, uid)
                 if coordinator.workers:
                     coordinator.workers.refresh(LEARNER, partial(snapshot, book))
                 progress(training)
@@ -106,14 +109,17 @@ def _learn(
         training.interrupted = True
 
 
-def _records(setup: Setup, finished: Round, fresh: list[bool], match_id: str) -> list[GameRecord]:
-    """A repeated game teaches nothing new. The uids make a resumed round count once."""
-    return [
-        _record(setup, game, color, f"{match_id}-{finished.number}.{index}")
-        for index, game in enumerate(finished.games)
+def _store(book: Book, setup: Setup, game: Game, uid: str) -> bool:
+    """A game that the book has seen teaches nothing new. The uid makes a resumed one count once."""
+    records = [
+        _record(setup, game, color, uid)
         for color, side in zip(chess.COLORS, (game.white, game.black), strict=True)
-        if fresh[index] and setup.sides[side].book == LEARNER and game.played.moves
+        if setup.sides[side].book == LEARNER and game.played.moves
     ]
+    new = [record for record in records if not has_twin(book, record)]
+    for record in new:
+        record_game(book, record)
+    return bool(new)
 
 
 def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecord:
@@ -129,7 +135,7 @@ def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecor
         last_asked=len(moves) - (len(moves) - own) % 2,
         engine=game.engines[own],
         opponent=game.engines[1 - own],
-        confirmed=True,
+        pgn_opponent=setup.sides[(game.black, game.white)[own]].name,
         player=setup.sides[(game.white, game.black)[own]].name,
     )
 

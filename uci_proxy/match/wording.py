@@ -69,6 +69,8 @@ def conclusion(comparison: Comparison) -> str:
     sprt = standings.question.sprt
     unit = _UNITS[sprt.model]
     evidence = f"{elo_text(standings.estimate)} for A, from {standings.counted_games} games"
+    if standings.estimate.degenerate:
+        evidence = f"A scored {score_text(census.scores[A])}, which gives no reliable Elo"
     match standings.test.finding:
         case Finding.A_BETTER if sprt.elo0 < 0:
             return f"{a} is not worse than {b} by as much as {-sprt.elo0:g} {unit}: {evidence}."

@@ -12,7 +12,12 @@ class LogFile:
     """Each line is one append with our process id, so several proxies can share a file."""
 
     def __init__(self, path: Path) -> None:
-        self._file = path.open("ab", buffering=0)
+        self._file = path.open("a+b", buffering=0)
+        if self._file.seekable():
+            self._file.seek(0)
+            if self._file.read(6) == b"SQLite":
+                self._file.close()
+                raise OSError(0, "It is a book")
 
     def write(self, channel: str, text: str) -> None:
         stamp = datetime.now().isoformat(" ", "milliseconds")

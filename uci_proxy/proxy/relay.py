@@ -118,8 +118,8 @@ class Relay:
             except Exception:
                 self._report_bug(line)
                 self._to_engine.put(line)
-        if catching_up := self._catching_up:
-            self._catching_up = None
+        catching_up, self._catching_up = self._catching_up, None
+        if catching_up and line.strip() == "isready":
             catching_up.wait(_CATCH_UP_SECONDS)
 
     def _read_engine(self, engine: EngineProcess) -> None:

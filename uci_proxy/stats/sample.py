@@ -10,6 +10,8 @@ Z_95 = NormalDist().inv_cdf(0.975)
 _EMPTY_CELL = 0.001
 """Stands for a count of zero, as in fishtest, so that every likelihood is finite."""
 _SCORE_LIMIT = 0.001
+_FEWEST = 10
+"""With fewer observations their variance, and so the interval, is mostly luck."""
 
 
 def score_of(elo: float) -> float:
@@ -94,6 +96,7 @@ def estimate(sample: Sample) -> Estimate:
         nelo=NELO_SCALE * (mean - 0.5) / math.sqrt(variance * sample.games_each),
         nelo_error=Z_95 * NELO_SCALE / math.sqrt(sample.size * sample.games_each),
         los=NormalDist().cdf((mean - 0.5) / error),
-        degenerate=sum(count > _EMPTY_CELL for count in sample.counts) < 2
+        degenerate=sample.size < _FEWEST
+        or sum(count > _EMPTY_CELL for count in sample.counts) < 2
         or not _SCORE_LIMIT < low < high < 1 - _SCORE_LIMIT,
     )

@@ -1,6 +1,7 @@
 """Workers on a Dask cluster. Files travel to them, so they need no shared disk."""
 
 import contextlib
+import logging
 import queue
 import shutil
 import tempfile
@@ -22,6 +23,7 @@ _CONNECT_SECONDS = 15
 _IDLE_SECONDS = 600
 _REFRESH_SECONDS = 10
 _REFRESH_SHARE = 0.05
+_GONE = "the scheduler is gone. Start it again and repeat this command."
 _hosted: dict[str, "_Job"] = {}
 """On a worker: the jobs that it serves."""
 
@@ -110,6 +112,9 @@ def _pack(path: Path) -> bytes:
 
 class ClusterWorkers:
     def __init__(self, make_runner: MakeRunner, files: Files, address: str) -> None:
+        # Dask logs a lost connection as a page of tracebacks; we say it in one line.
+        for logger in ("distributed", "distributed.client", "tornado", "asyncio"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -130,9 +135,14 @@ class ClusterWorkers:
 
     @property
     def slots(self) -> int:
-        return sum(self._client.nthreads().values())
+        try:
+            return sum(self._client.nthreads().values())
+        except Exception as error:
+            raise UserError(_GONE) from error
 
     def submit(self, task: Any) -> None:
+        if self._client.status != "running":
+            raise UserError(_GONE)
         future = self._client.submit(_run, self._key, task, pure=False)
         self._running[future] = task
         future.add_done_callback(self._done.put)
@@ -144,7 +154,7 @@ class ClusterWorkers:
             return None
         task = self._running.pop(future)
         if future.cancelled():
-            raise UserError("the scheduler is gone. Start it again and repeat this command.")
+            raise UserError(_GONE)
         try:
             return future.result(timeout=_CONNECT_SECONDS)
         except (KilledWorker, TimeoutError):

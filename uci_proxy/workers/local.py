@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +21,7 @@ _runner: Runner
 _files: Files
 
 
-def _start_worker(
-    make_runner: MakeRunner, files: Files, lifeline: Connection, inherited: Connection | None
-) -> None:
+def _start_worker(make_runner: MakeRunner, files: Files, lifeline: Any, inherited: Any) -> None:
     global _runner, _files
     if inherited:
         inherited.close()
@@ -33,7 +31,7 @@ def _start_worker(
     threading.Thread(target=_exit_with, args=[lifeline], daemon=True).start()
 
 
-def _exit_with(lifeline: Connection) -> None:
+def _exit_with(lifeline: Any) -> None:
     """The pipe closes when the coordinator is done or killed; our engines then die with us."""
     wait([lifeline])
     os._exit(0)
