@@ -1,6 +1,7 @@
 """For any order of host lines and engine crashes, the session answers everything once."""
 
 import chess
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -65,7 +66,7 @@ class World:
             assert not self.searching, f"{line} during a search"
             if word == "go":
                 self.searching, self.waiting = True, "depth" not in line
-                self.from_engine += [] if self.waiting else ["bestmove h2h3"]
+                self.from_engine += ["info depth 1"] if self.waiting else ["bestmove h2h3"]
         elif word in ("stop", "ponderhit") and self.waiting:
             self.waiting = False
             self.from_engine.append("bestmove h2h3")
@@ -105,8 +106,17 @@ def test_engine_that_ignores_stop_is_restarted():
     assert act.StartEngine("") in world.session.tick(6.0)
 
 
-def test_ponderhit_right_behind_the_go_is_repeated_once():
+@pytest.mark.parametrize("order", ["stop", "ponderhit"])
+@pytest.mark.parametrize("engine_speaks", [True, False])
+def test_order_right_behind_the_go_waits_for_the_search_to_begin(order, engine_speaks):
     world = World()
-    for event in ("ENGINE", "position startpos moves a2a3 a7a5", "go ponder", "ponderhit"):
+    for event in ("ENGINE", "position startpos moves a2a3 a7a5", "go ponder"):
         world.happen(event)
-    assert world.session.tick(0.1) + world.session.tick(0.2) == [act.ToEngine("ponderhit")]
+    session = world.session
+    assert act.ToEngine(order) not in session.from_host(order, 0) + session.tick(0.01)
+    later = session.from_engine("info depth 1", 0.02) if engine_speaks else session.tick(0.05)
+    assert (
+        (later + session.tick(0.1)).count(act.ToEngine(order))
+        == later.count(act.ToEngine(order))
+        == 1
+    )

@@ -63,8 +63,27 @@ class Prepare:
 
 
 @dataclass(slots=True)
+class TickIn:
+    """A tick is wanted sooner than the next regular one."""
+
+    seconds: float
+
+
+@dataclass(slots=True)
 class Exit:
     status: int
 
 
-Action = ToHost | ToEngine | Tell | Log | StartEngine | EndEngine | Journal | Learn | Prepare | Exit
+Action = (
+    ToHost
+    | ToEngine
+    | Tell
+    | Log
+    | StartEngine
+    | EndEngine
+    | Journal
+    | Learn
+    | Prepare
+    | TickIn
+    | Exit
+)

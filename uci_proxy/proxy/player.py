@@ -11,14 +11,14 @@ import chess
 from uci_proxy.book.selection import OutOfBook
 from uci_proxy.game.cursor import Cursor
 from uci_proxy.game.record import Note
-from uci_proxy.proxy.actions import Action, Log, Tell, ToEngine, ToHost
+from uci_proxy.proxy.actions import Action, Log, Tell, TickIn, ToEngine, ToHost
 from uci_proxy.proxy.engine_options import EngineOptions
 from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
 from uci_proxy.proxy.tracker import Tracker
 from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
 
 _GAME_OVER = "the game is over"
-_RACE_SECONDS = 0.05
+_BEGIN_SECONDS = 0.03
 _KEPT_INFOS = 600
 """Enough to reach the best line behind the widest MultiPV."""
 _LARGEST_BOOK_CP = 200
@@ -42,8 +42,9 @@ class Search:
     is_play: bool
     """Part of a game rather than analysis; a ponder search only after its `ponderhit`."""
     book_move: BookMove | None
+    surely_begun: float
     stopped: float | None = None
-    hit_at_once: bool = False
+    held_orders: list[str] = field(default_factory=list)
     infos: deque[str] = field(default_factory=lambda: deque(maxlen=_KEPT_INFOS))
 
 
@@ -95,7 +96,7 @@ class Player:
         not_play = self._why_not_play(go)
         answer = OutOfBook(not_play) if not_play else self._consult_book(go)
         book_move = answer if isinstance(answer, BookMove) else None
-        self.search = search = Search(go, now, not not_play, book_move)
+        self.search = search = Search(go, now, not not_play, book_move, now + _BEGIN_SECONDS)
         if isinstance(answer, OutOfBook):
             self._actions += [ToEngine(line), Log(f"book not used: {answer.reason}")]
         if go.ponder or (not_play and not_play != _GAME_OVER):
@@ -133,10 +134,9 @@ class Player:
     def ponderhit(self, now: float) -> None:
         search = self.search
         if search and search.go.ponder and search.stopped is None:
-            search.hit_at_once = now < search.started + _RACE_SECONDS
             search.go, search.started = search.go.after_ponderhit(), now
             if not search.book_move:
-                self._actions.append(ToEngine("ponderhit"))
+                self._order("ponderhit", now)
             self._clock_started(search)
 
     def stop(self, now: float) -> None:
@@ -145,17 +145,24 @@ class Player:
             self._play_book_move(search.book_move)
         elif search and search.stopped is None:
             search.stopped = now
-            self._actions.append(ToEngine("stop"))
+            self._order("stop", now)
 
-    def repeat_orders(self, now: float) -> None:
-        """Ethereal, for one, misses a stop or ponderhit that comes right behind the go."""
-        search = self.search
-        assert search
-        if search.stopped is not None and now >= search.stopped + _RACE_SECONDS:
-            self._actions.append(ToEngine("stop"))
-        elif search.hit_at_once and now >= search.started + _RACE_SECONDS:
-            search.hit_at_once = False
-            self._actions.append(ToEngine("ponderhit"))
+    def _order(self, word: str, now: float) -> None:
+        """Ethereal, for one, hangs if a stop or ponderhit comes before its search has begun."""
+        assert self.search
+        if now < self.search.surely_begun:
+            self.search.held_orders.append(word)
+            self._actions.append(TickIn(_BEGIN_SECONDS))
+        else:
+            self.release_orders()
+            self._actions.append(ToEngine(word))
+
+    def release_orders(self) -> None:
+        """The search has begun: the engine has spoken, or has had time enough."""
+        assert self.search
+        self._actions += map(ToEngine, self.search.held_orders)
+        self.search.held_orders.clear()
+        self.search.surely_begun = -math.inf
 
     def _play_book_move(self, answer: BookMove) -> None:
         move, score, ponder = answer
@@ -206,9 +213,11 @@ class Player:
             clock = "wtime" if self._cursor.board.turn == chess.WHITE else "btime"
             self._actions.append(ToEngine(search.go.later(clock, spent)))
             search.infos.clear()
+            search.held_orders.clear()
+            search.surely_begun = now + _BEGIN_SECONDS
             if search.stopped is not None:
                 search.stopped = now
-                self._actions.append(ToEngine("stop"))
+                self._order("stop", now)
 
 
 def _has_no_move(board: chess.Board) -> bool:

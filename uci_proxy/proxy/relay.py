@@ -90,13 +90,16 @@ class Relay:
 
     def _keep_time(self) -> None:
         while True:
-            self._flush()
+            self._tick()
             time.sleep(_TICK_SECONDS)
-            with self._lock:
-                self._save_steps()
-                if self._host_gone:
-                    self._perform(self._session.from_host("quit", time.monotonic()))
-                self._perform(self._session.tick(time.monotonic()))
+
+    def _tick(self) -> None:
+        with self._lock:
+            self._save_steps()
+            if self._host_gone:
+                self._perform(self._session.from_host("quit", time.monotonic()))
+            self._perform(self._session.tick(time.monotonic()))
+        self._flush()
 
     def _read_host(self) -> None:
         for lines in read_lines(sys.stdin.fileno()):
@@ -183,15 +186,15 @@ class Relay:
                 self._adopt(self._start_engine(command))
             case act.EndEngine():
                 self._drop_engine()
+            case act.TickIn(seconds):
+                _after(seconds, self._tick)
             case act.Exit(status):
                 self._status = status
                 threading.Thread(target=self._flush_and_exit, daemon=True).start()
 
     def _flush_and_exit(self) -> None:
         # The timer covers a host that has stopped reading.
-        timer = threading.Timer(_ENGINE_EXIT_SECONDS, self._exit.set)
-        timer.daemon = True
-        timer.start()
+        _after(_ENGINE_EXIT_SECONDS, self._exit.set)
         self._flush()
         self._exit.set()
 
@@ -252,3 +255,9 @@ class Relay:
                 data = data[os.write(1, data) :]
         except OSError:
             self._host_gone = True
+
+
+def _after(seconds: float, call: Callable[[], None]) -> None:
+    timer = threading.Timer(seconds, call)
+    timer.daemon = True
+    timer.start()

@@ -82,11 +82,14 @@ class Session:
             self._player.bestmove(line)
             self._engine.search_finished()
         else:
-            if word == "info" and search and "score" in line:
-                search.infos.append(line)
+            self._actions.append(ToHost(line))
+            if word == "info" and search:
+                if "score" in line:
+                    search.infos.append(line)
+                if search.surely_begun > now or search.held_orders:
+                    self._player.release_orders()
             elif word == "readyok":
                 self._owed_readyoks = max(0, self._owed_readyoks - 1)
-            return [ToHost(line)]
         return self._done()
 
     def engine_lost(self, problem: str, now: float) -> list[Action]:
@@ -106,8 +109,8 @@ class Session:
         stopped = search.stopped if search and engine.state is State.READY else None
         if stopped is not None and now >= stopped + STOP_SECONDS:
             return self.engine_lost(f"The engine {engine.label} ignored stop.", now)
-        if search and engine.state is State.READY:
-            self._player.repeat_orders(now)
+        if search and engine.state is State.READY and now >= search.surely_begun:
+            self._player.release_orders()
         return self._quit_if_due(now)
 
     def _quit_if_due(self, now: float) -> list[Action]:
