@@ -1,6 +1,7 @@
 """`book build`: every kind of input, its filters, and its exact counts."""
 
 import bz2
+import contextlib
 import gzip
 import importlib
 import lzma
@@ -33,7 +34,7 @@ from tests.support import (
 )
 from tests.test_pgn_reader import CLEAN, VARIANTS
 from uci_proxy.book import imports
-from uci_proxy.formats import pgn_files
+from uci_proxy.formats import pgn_files, pgn_import
 from uci_proxy.game.keys import move_key, position_key
 
 GAMES = pgn(RUY, "1-0") * 2 + pgn("d2d4 d7d5", "0-1")
@@ -86,6 +87,7 @@ def test_counts_are_exact_across_chunks_workers_and_shards(
     build, book, tmp_path, monkeypatch, min_games
 ):
     monkeypatch.setattr(pgn_files, "_CHUNK", 9000)
+    monkeypatch.setattr(pgn_import, "_BATCH_PLIES", 2000)
     monkeypatch.setattr(imports, "_BATCH_PLIES", 1000)
     assert build(random_games(300), "--min-games", min_games)["games"] == 300
     assert table(book, "imported") == counted_by_python_chess(tmp_path / "games.pgn", 24, min_games)
@@ -283,14 +285,22 @@ def test_endless_game_is_refused(book, tmp_path):
     assert "16 MB" in run_cli("book", "build", book, tmp_path / "x.pgn").stderr
 
 
+def is_locked(book):
+    with contextlib.closing(sqlite3.connect(book, timeout=0.2, isolation_level=None)) as db:
+        try:
+            db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError:
+            return True
+    return False
+
+
 def test_killed_import_leaves_the_book_and_its_proxy_alone(build, start, book, tmp_path):
     build(GAMES)
     before = table(book, "imported"), table(book, "imported_games")
     proxy = start("--engine", scripted(), "--book", book)
-    (tmp_path / "many.pgn").write_text(random_games(25) * 4000)
-    log = book.with_name(f"{book.name}-wal")
+    (tmp_path / "many.pgn").write_text(pgn(RUY, "1-0") * 300_000)
     with subprocess.Popen([*PROXY, "book", "build", book, tmp_path / "many.pgn"]) as importer:
-        eventually(lambda: log.stat().st_size > 500_000, 90)
+        eventually(lambda: is_locked(book), 90)
         assert from_book(proxy.go())
         assert importer.poll() is None
         importer.kill()

@@ -8,6 +8,7 @@ from pathlib import Path
 from uci_proxy.book.store import Book, BookError
 from uci_proxy.folders import data_folder
 
+_LARGE_CACHE = "PRAGMA cache_size = -65536"
 _FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
 
 
@@ -27,14 +28,15 @@ def editing(path: Path) -> Iterator[Book]:
     check_target(path)
     if path.exists():
         with Book.write(path) as book, book.transaction():
+            book.db.execute(_LARGE_CACHE)
             yield book
         return
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
-        with Book.write(partial, create=True) as book:
-            book.db.execute("PRAGMA journal_mode = MEMORY")
-            with book.transaction():
-                yield book
+        with Book.draft(partial) as book, book.transaction():
+            book.db.execute(_LARGE_CACHE)
+            yield book
         if path.exists():
             raise BookError(path, "another program created it meanwhile. Repeat the command.")
         partial.rename(path)

@@ -76,6 +76,14 @@ class Book:
         return book
 
     @classmethod
+    def draft(cls, path: Path) -> Self:
+        """A new book that nobody else knows of yet, so it needs no log on disk."""
+        with cls._opening(path, "mode=rwc", 0) as book:
+            book.db.execute("PRAGMA journal_mode = MEMORY")
+            book._upgrade(None)
+        return book
+
+    @classmethod
     @contextlib.contextmanager
     def _opening(cls, path: Path, mode: str, wait: float) -> Iterator[Self]:
         try:

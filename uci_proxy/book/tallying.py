@@ -40,7 +40,7 @@ def count_moves(openings: Openings, marked: Array) -> Array:
     outcome = np.where(black_moves ^ black_begins[:, None], points, 2 - points)
     counted = (moves != 0) & (moves == openings.moves)
     _count_repeats_once(np.where(counted, keys ^ moves * _MIX, 0), counted)
-    tallies = outcome[counted][:, None] == np.arange(3)
+    tallies = (outcome[counted] == np.arange(3, dtype=np.int8)[:, None]).T
     marks = np.broadcast_to(marked[:, None], moves.shape)[counted]
     return _summed(keys[counted], moves[counted], tallies, marks)
 
@@ -54,24 +54,29 @@ def _count_repeats_once(edges: Array, counted: Array) -> None:
         counted[game] &= np.isin(np.arange(edges.shape[1]), firsts)
 
 
+def _key_order(positions: Array, moves: Array) -> Array:
+    """As `lexsort`, but ten times faster: the index rides in the keys' low bits in a plain sort."""
+    by_move = np.argsort(moves, kind="stable")
+    low_bits = np.int64(2 ** len(moves).bit_length() - 1)
+    order: Array = by_move[
+        np.sort(positions[by_move] & ~low_bits | np.arange(len(moves))) & low_bits
+    ]
+    ordered = positions[order]
+    # Rarely, two keys differ only in the bits that were given up.
+    return np.lexsort((moves, positions)) if np.any(ordered[1:] < ordered[:-1]) else order
+
+
 def _summed(positions: Array, moves: Array, tallies: Array, marks: Array) -> Array:
-    # One sort on the key's top and the move is far quicker than a sort on both. A clash in
-    # the top could interleave two positions, so the slow sort stays for that case.
-    order = np.argsort(positions & ~np.int64(0x7FFF) | moves)
-    for exact in (False, True):
-        if exact:
-            order = np.lexsort((moves, positions))
-        position, move = positions[order], moves[order]
-        changes = position[1:] ^ position[:-1]
-        if not np.any((changes != 0) & (changes >> 15 == 0)):
-            break
-    starts = np.flatnonzero(np.r_[len(order) > 0, (changes != 0) | (move[1:] != move[:-1])])
+    order = _key_order(positions, moves)
+    position, move = positions[order], moves[order]
+    starts = np.flatnonzero(
+        np.r_[len(order) > 0, (position[1:] != position[:-1]) | (move[1:] != move[:-1])]
+    )
     rows = np.empty(len(starts), ROW)
     rows["position"], rows["move"] = position[starts], move[starts]
     for column in range(3):
-        rows["tally"][:, column] = np.add.reduceat(
-            tallies[:, column][order], starts, dtype=np.uint32
-        )
+        counts = np.ascontiguousarray(tallies[:, column])[order]
+        rows["tally"][:, column] = np.add.reduceat(counts, starts, dtype=np.uint32)
     rows["marked"] = np.logical_or.reduceat(marks[order], starts)
     return rows
 

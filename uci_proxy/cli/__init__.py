@@ -1,5 +1,6 @@
 """The command line: arguments in, tables and JSON out."""
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,12 @@ def main() -> None:
         sys.exit(run_proxy(**{flag[2:]: value for flag, value in zip(flags, values, strict=True)}))
     # No command does linear algebra, and numpy's threads would take time from the engines.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Reading PGN makes millions of small objects and no cycles; the default has them all rescanned.
+    gc.set_threshold(50_000)
     from uci_proxy.cli.program import program
 
-    program(prog_name="uci-proxy")
+    try:
+        program(prog_name="uci-proxy")
+    finally:
+        # Nor need they be scanned on the way out.
+        gc.freeze()

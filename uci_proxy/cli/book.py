@@ -5,7 +5,8 @@ import click
 from uci_proxy.cli.lazy import LazyGroup
 
 _MODULES = {
-    "book_fill": ("build", "learn", "starter"),
+    "book_build": ("build",),
+    "book_fill": ("learn", "starter"),
     "book_read": ("show", "games"),
     "book_marks": ("ban", "prefer", "unmark", "marks"),
     "book_versions": ("snapshot", "merge", "diff", "export"),

@@ -5,7 +5,6 @@ import click
 from uci_proxy import __version__
 from uci_proxy.cli.lazy import LazyGroup
 from uci_proxy.errors import UserError
-from uci_proxy.proxy.launch import run_proxy
 
 _COMMANDS = ("book", "demo", "sprt", "stats", "train")
 
@@ -54,4 +53,6 @@ def program(ctx: click.Context, engine: str, book: str, config: str, log: str) -
         if engine or book or config or log:
             raise click.UsageError(f"Put options after '{ctx.invoked_subcommand}', not before it.")
         return
+    from uci_proxy.proxy.launch import run_proxy
+
     ctx.exit(run_proxy(engine, book, config, log))

@@ -15,7 +15,7 @@ from uci_proxy.text import encoding_of
 
 STANDARD_INPUT = Path("-")
 LONGEST_GAME = 16 << 20
-_CHUNK = 2 << 20
+_CHUNK = 3 << 20
 _UNPACKERS = {
     ".gz": "gzip",
     ".bz2": "bz2",

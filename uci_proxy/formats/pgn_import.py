@@ -18,6 +18,7 @@ from uci_proxy.formats.pgn_openings import OpeningReader, Parsed, Selection
 from uci_proxy.game.bulk_san import Array
 
 _NEXT_COPY = np.int64(0x1E3779B97F4A7C15)
+_BATCH_PLIES = 6_000_000
 _CHUNKS_FOR_A_POOL = 3
 _MOST_WORKERS = 8
 """One process reads and unpacks, and cannot feed more."""
@@ -65,18 +66,35 @@ class StagedGames:
     def store(self, book: Book, min_games: int, progress: Callable[[int], None]) -> int:
         """Returns how many of the games the book did not have."""
         new, all_ids = 0, []
-        for batches in self._batches.values():
-            ids = _told_apart(np.concatenate([ids for _, ids in batches]))
-            all_ids.append(ids)
-            for offset, batch in batches:
-                self._spool.seek(offset)
-                openings = pickle.load(self._spool)._replace(ids=ids[: len(batch)])
-                new += imports.add_openings(book, openings) if len(batch) else 0
-                ids = ids[len(batch) :]
-                progress(len(batch))
-        if self.count:
+        for openings in self._large_batches():
+            all_ids.append(openings.ids)
+            new += imports.add_openings(book, openings)
+            progress(len(openings.ids))
+        if all_ids:
             imports.recount(book, np.sort(np.concatenate(all_ids)), min_games)
         return new
+
+    def _large_batches(self) -> Iterator[Openings]:
+        """The more ids are sorted together, the fewer pages each one touches."""
+        group: list[Openings] = []
+        size = 0
+        for batches in self._batches.values():
+            ids = _told_apart(np.concatenate([ids for _, ids in batches]))
+            for offset, batch in batches:
+                self._spool.seek(offset)
+                group.append(pickle.load(self._spool)._replace(ids=ids[: len(batch)]))
+                ids, size = ids[len(batch) :], size + group[-1].moves.size
+                if size >= _BATCH_PLIES:
+                    yield _joined(group)
+                    group, size = [], 0
+        if size:
+            yield _joined(group)
+
+
+def _joined(group: list[Openings]) -> Openings:
+    ids, half_points, moves, fens = zip(*group, strict=True)
+    arrays = (np.concatenate(ids), np.concatenate(half_points), np.concatenate(moves))
+    return Openings(*arrays, list(itertools.chain(*fens)))
 
 
 def _told_apart(ids: Array) -> Array:

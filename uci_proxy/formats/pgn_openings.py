@@ -100,8 +100,9 @@ class OpeningReader:
         moves, followed = resolve_all(*self._words(games))
         fens: list[str | None] = [None] * len(games)
         usable = np.ones(len(games), bool)
+        plain = (followed & (moves[:, 0] != 0)).tolist()
         for index, game in enumerate(games):
-            if game.tags or not followed[index] or not moves[index, 0]:
+            if game.tags or not plain[index]:
                 try:
                     fens[index] = self._resolve_alone(game, moves[index])
                 except ValueError as error:
@@ -128,8 +129,8 @@ class OpeningReader:
                 filtered += 1
                 continue
             try:
-                tags = rule_tags(raw.tags)
-                text, result = main_line(raw.movetext, tags.pop("result", ""))
+                result_tag, tags = rule_tags(raw.tags)
+                text, result = main_line(raw.movetext, result_tag)
                 if result is Result.UNKNOWN:
                     raise ValueError("no result (--repertoire takes such games as lines to play)")
                 games.append(_Game(raw, tags, text, result, sides))
@@ -165,11 +166,12 @@ def _identity(game: _Game) -> bytes:
 
     Part of the stored format: changing it would make every known game look new.
     """
-    tags, moves = game.raw.tags.lower(), game.text.translate(None, b".+#!?")
+    tags = game.raw.tags.translate(None, b" \t\r\n").lower()
+    moves = game.text.translate(None, b" \t\r\n.+#!?")
     text = b"%b|%b|%d" % (tags, moves, _HALF_POINTS[game.result])
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: decode(found[0]).encode(), text)
-    return hashlib.blake2b(text.translate(None, b" \t\r\n"), digest_size=8).digest()
+    return hashlib.blake2b(text, digest_size=8).digest()
 
 
 def _located(chunk: Chunk, problems: list[tuple[int, str]]) -> list[Skipped]:

@@ -25,21 +25,26 @@ _PLAYABLE = re.compile(r"|standard|normal|chess|classical|from position|.*960|fi
 
 
 def parse_game(raw: RawGame) -> WrittenGame:
-    text, result = main_line(raw.movetext, rule_tags(raw.tags).get("result", ""))
+    text, result = main_line(raw.movetext, rule_tags(raw.tags)[0])
     remark = _REMARK.search(raw.movetext[-300:])
     reason = " ".join(decode(remark[1]).split()) if remark else ""
     return WrittenGame(parse_tags(raw.tags), sans_of(text), result, reason)
 
 
-def rule_tags(raw: bytes) -> dict[str, str]:
-    """Just the result, and the start and variant unless they are the usual ones."""
-    tags = {name.decode().lower(): decode(value.strip()) for name, value in _RULE_TAG.findall(raw)}
+def rule_tags(raw: bytes) -> tuple[str, dict[str, str]]:
+    """The Result tag; and the start and variant tags, unless they are the usual ones."""
+    return _rule_tags(tuple(_RULE_TAG.findall(raw)))
+
+
+@lru_cache(maxsize=256)
+def _rule_tags(found: tuple[tuple[bytes, bytes], ...]) -> tuple[str, dict[str, str]]:
+    tags = {name.decode().lower(): decode(value.strip()) for name, value in found}
     if "variant" in tags:
         if not _PLAYABLE.fullmatch(tags["variant"]):
             raise ValueError(f"another variant: {tags['variant']}")
         if not re.search("960|fischer", tags["variant"], re.IGNORECASE):
             del tags["variant"]
-    return tags
+    return tags.pop("result", ""), tags
 
 
 def main_line(movetext: bytes, result_tag: str) -> tuple[bytes, Result]:
@@ -92,7 +97,7 @@ def _without_comments(movetext: bytes) -> bytes:
 
 
 def _without_variations(text: bytes) -> bytes:
-    if b"(" not in text:
+    if 40 not in text:  # (
         return text
     depth, kept = 0, []
     for piece in _BRACKET.split(text):

@@ -24,7 +24,7 @@ _UNTAGGED = re.compile(
 _GOES_ON = re.compile(rb"\s2[ \t]*\.|\s" + RESULT)
 _NEXT_GAME = rb"\s+(?:\{[^{}]*\}\s*)*(?:1[ \t]*\.|(?:1\s+)?(?:[a-h][34]|N[a-h]3)\s)"
 _AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=" + _NEXT_GAME + rb")")
-_RESULT_MARKS = (b"1-0", b"0-1", b"1/2", b"*", b" - ", b"\xbd")
+_RESULT_DASH = re.compile(rb"- ?[01](?![\d.])")
 
 
 class RawGame(NamedTuple):
@@ -70,7 +70,12 @@ def _games_between(data: bytes, start: int, moves_start: int, end: int) -> Itera
         start = moves_start = first.start(1)
     # The full search is slow, and pointless where only the last few bytes could hold a result.
     body = data[moves_start:end].rstrip()[:-7]
-    may_hold_more = any(map(body.__contains__, _RESULT_MARKS))
+    may_hold_more = (
+        _RESULT_DASH.search(body)
+        or b"*" in body
+        or b"\xbd" in body
+        or (b"/" in body and b" 1/2" in body)
+    )
     for found in _AFTER_RESULT.finditer(data, moves_start, end) if may_hold_more else ():
         if not found[0].startswith(b"{"):
             cut = found.end()

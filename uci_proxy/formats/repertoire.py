@@ -18,7 +18,7 @@ def repertoire_moves(raw: RawGame, selection: Selection) -> list[BorrowedRow] | 
     sides = selection.sides(parse_tags(raw.tags))
     if not sides:
         return None
-    start = WrittenGame(rule_tags(raw.tags), (), Result.UNKNOWN).line().board()
+    start = WrittenGame(rule_tags(raw.tags)[1], (), Result.UNKNOWN).line().board()
     return [
         weighted(position_key(board), move_key(board, move), 1.0)
         for board, move in _every_move(start, move_tree(raw.movetext))

@@ -5,6 +5,7 @@ move: a game that it cannot follow is handed back, and python-chess has the last
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import chess
@@ -31,6 +32,7 @@ _PAWN_ATTACKS = np.array(chess.BB_PAWN_ATTACKS, np.uint64)
 _QUIET, _PUSH, _TAKE, _CASTLE = range(4)
 
 
+@lru_cache(maxsize=1 << 15)
 def _meaning(san: str, color: chess.Color) -> tuple[int, int, int, int, int]:
     """The piece, its target, where it may come from, its promotion, and the kind of move."""
     home = 0 if color == chess.WHITE else 56
