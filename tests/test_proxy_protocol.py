@@ -59,6 +59,15 @@ def test_book_move_has_the_info_line_that_hosts_need(proxy, heard):
     assert "go " not in heard.read_text()
 
 
+def test_past_the_book_each_line_reaches_the_engine_once(proxy, heard):
+    proxy.set(BookDepth=1)
+    for plies in (2, 4, 6, 0):
+        proxy.go(" ".join(RUY.split()[:plies]))
+    proxy.sync()
+    words = [line.split()[0] for line in heard.read_text().splitlines()]
+    assert words[-8:] == ["position", "go"] * 3 + ["position", "isready"]
+
+
 def test_unknown_lines_and_foreign_bytes_pass_both_ways(proxy):
     assert proxy.ask("echo b\udcf6\udcf6k 棋", "echo") == ["echo b\udcf6\udcf6k 棋"]
 

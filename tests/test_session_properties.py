@@ -21,6 +21,8 @@ HOST_LINES = [
     *[f"setoption name EnginePath value {name}" for name in ("one", "two", "broken")],
     *[f"setoption name BookLearn value {value}" for value in ("true", "false")],
     "setoption name UCI_AnalyseMode value true",
+    "setoption name OwnBook value false",
+    "setoption name BookDepth value 2",
 ]
 EVENTS = st.lists(st.sampled_from([*HOST_LINES, "CRASH", *["ENGINE"] * 12]), max_size=60)
 
@@ -81,7 +83,11 @@ class World:
             lost = line == "EXIT"
             self.perform((self.session.engine_lost if lost else self.session.from_engine)(line, 0))
         elif event not in ("CRASH", "ENGINE"):
-            self.perform(self.session.from_host(event, 0))
+            promised = self.session.will_pass_on(event)
+            actions = self.session.from_host(event, 0)
+            sent = [action.line for action in actions if isinstance(action, act.ToEngine)]
+            assert not promised or sent[0] is event
+            self.perform(actions)
 
 
 @settings(max_examples=1500)

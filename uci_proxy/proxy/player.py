@@ -64,6 +64,13 @@ class Player:
         self._at_position = True
         """False once the cursor has moved on by our answer."""
 
+    @property
+    def book_is_silent(self) -> bool:
+        """Known without a look into the book. The cursor may be one move past the position."""
+        return (
+            not self._settings[OWN_BOOK] or self._cursor.board.ply() > self._settings.policy.depth
+        )
+
     def new_game(self) -> None:
         self.tracker.finish()
         self._cursor.new_game()

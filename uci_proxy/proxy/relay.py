@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 0.1
 _CATCH_UP_SECONDS = 0.25
 _ENGINE_EXIT_SECONDS = 0.5
+_SMALLEST_PIPE = 4000
 _SWITCH_SECONDS = 0.0002
 """The longest that learning may keep a move waiting for the interpreter."""
 
@@ -48,6 +49,9 @@ class Relay:
         self._engine: EngineProcess | None = None
         self._catching_up: threading.Event | None = None
         self._steps: list[Step] = []
+        self._sent_ahead: str | None = None
+        self._unread = 0
+        """Characters sent to the engine since it last finished a search."""
         self._host_gone = False
         self._exit = threading.Event()
         self._status = 0
@@ -117,13 +121,26 @@ class Relay:
             if self._log:
                 self._log.write("host>  ", line)
             try:
+                self._send_ahead(line)
                 self._perform(self._session.from_host(line, time.monotonic()))
             except Exception:
                 self._report_bug(line)
-                self._to_engine.put(line)
+                self._send_engine(line)
+            self._sent_ahead = None
         catching_up, self._catching_up = self._catching_up, None
         if catching_up and line.strip() == "isready":
             catching_up.wait(_CATCH_UP_SECONDS)
+
+    def _send_ahead(self, line: str) -> None:
+        """Let the engine work on a line while we bring the game's record up to date.
+
+        This one write is made under the lock, so that the answer cannot overtake the session.
+        It is made only if it fits into the pipe, even should the engine have stopped reading.
+        """
+        if self._unread + len(line) < _SMALLEST_PIPE and self._session.will_pass_on(line):
+            self._send_engine(line)
+            self._to_engine.flush()
+            self._sent_ahead = line
 
     def _read_engine(self, engine: EngineProcess) -> None:
         for lines in read_lines(engine.output.fileno()):
@@ -143,6 +160,8 @@ class Relay:
     def _from_engine(self, line: str) -> None:
         if self._log:
             self._log.write("engine>", line)
+        if line.startswith("bestmove"):
+            self._unread = 0
         try:
             self._perform(self._session.from_engine(line, time.monotonic()))
         except Exception:
@@ -159,10 +178,8 @@ class Relay:
             if type(action) is act.ToHost:
                 self._send_host(action.line)
             elif type(action) is act.ToEngine:
-                if self._log:
-                    self._log.write(">engine", action.line)
                 # Waking the engine for a position is wasted when the book answers.
-                self._to_engine.put(action.line, not action.line.startswith("position"))
+                self._send_engine(action.line, not action.line.startswith("position"))
             elif type(action) is act.Journal:
                 self._steps += action.steps
                 if action.urgent:
@@ -215,6 +232,13 @@ class Relay:
         self._to_engine = Outbox(lambda _: None)
         if engine:
             threading.Thread(target=engine.dismiss, daemon=True).start()
+
+    def _send_engine(self, line: str, urgent: bool = True) -> None:
+        if line is not self._sent_ahead:
+            if self._log:
+                self._log.write(">engine", line)
+            self._unread += len(line) + 1
+            self._to_engine.put(line, urgent)
 
     def _send_host(self, line: str) -> None:
         if self._log:

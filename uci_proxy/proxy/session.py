@@ -67,6 +67,15 @@ class Session:
     def _search(self) -> "Search | None":
         return self._player.search if "_player" in self.__dict__ else None
 
+    def will_pass_on(self, line: str) -> bool:
+        """Whether `from_host` is sure to send this very line to the engine, before any other."""
+        return (
+            line.startswith(("position ", "go "))
+            and self._engine.state is State.READY
+            and not (self._search or self._waiting or self._ended)
+            and self._player.book_is_silent
+        )
+
     def from_host(self, line: str, now: float) -> list[Action]:
         self._now = now
         self._serve(line)
