@@ -5,6 +5,7 @@ promise. Each proxy holds a lock while it lives; once that is free, anyone store
 """
 
 import contextlib
+import itertools
 import json
 import os
 import sqlite3
@@ -33,16 +34,26 @@ class PendingGames:
         self._folder = _folder(book_path)
         self._owner = os.urandom(8).hex()
         self._journal: FileIO | None = None
+        self._spare: FileIO | None = None
+        self._numbers = itertools.count()
+        self._paths: dict[str, Path] = {}
         self._folder.mkdir(exist_ok=True)
         self._lock = FileLock(self._folder / f"{self._owner}.lock")
 
-    def _path(self, uid: str) -> Path:
-        return self._folder / f"{self._owner}.{uid}.jsonl"
+    def prepare(self) -> None:
+        """Create the next game's journal now: a virus scanner can make that take a while."""
+        if not self._spare:
+            self._spare = FileIO(
+                self._folder / f"{self._owner}.{next(self._numbers):08}.jsonl", "a"
+            )
 
     def write(self, steps: list[Step]) -> None:
         if steps[0][0] == "begin":
             self.end_game()
-            self._journal = FileIO(self._path(steps[0][1]), "a")
+            self.prepare()
+            assert self._spare
+            self._journal, self._spare = self._spare, None
+            self._paths[steps[0][1]] = Path(str(self._journal.name))
         if self._journal:
             self._journal.write(json.dumps(steps).encode() + b"\n")
 
@@ -53,10 +64,14 @@ class PendingGames:
 
     def discard(self, uid: str) -> None:
         """The game is in the book. A journal that stays behind is only stored again, in vain."""
-        _remove(self._path(uid))
+        if path := self._paths.pop(uid, None):
+            _remove(path)
 
     def close(self) -> None:
         self.end_game()
+        if self._spare:
+            self._spare.close()
+            _remove(Path(str(self._spare.name)))
         self._lock.release()
         _remove(self._folder / f"{self._owner}.lock")
 

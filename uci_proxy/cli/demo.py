@@ -25,7 +25,7 @@ from uci_proxy.workers.pool import Pool
 
 @click.command()
 @engine_flag
-@click.option("--games", type=click.IntRange(min=1), default=60, help="Games to learn from.")
+@click.option("--games", type=click.IntRange(min=1), default=40, help="Games to learn from.")
 def demo(engine: str, games: int) -> None:
     """Watch a book learn and be tested, in about a minute. Your own book is not touched.
 
@@ -47,7 +47,7 @@ def demo(engine: str, games: int) -> None:
             (str(path), NO_BOOK),
             (Policy(), Policy()),
             Conditions(quick_limits(command), ADJUDICATION, engine),
-            Question(Sprt(0, 60), max_games=max(2, 5 * games)),
+            Question(Sprt(0, 100), max_games=4 * games),
             Logistics(Pool(), Path(folder) / "match.jsonl"),
         )
     click.echo(status(comparison).partition("  about")[0])

@@ -1,5 +1,6 @@
 """Write finished games and the host's results to a book, in a thread that nobody waits for."""
 
+import contextlib
 import sqlite3
 import threading
 import time
@@ -48,6 +49,11 @@ class Learner:
                 self._pending.write(steps)
         except OSError as error:
             self._cannot_journal(error)
+
+    def prepare(self) -> None:
+        with contextlib.suppress(OSError):
+            if self._pending:
+                self._pending.prepare()
 
     def _cannot_journal(self, error: Exception) -> None:
         reason = getattr(error, "strerror", error)

@@ -56,7 +56,10 @@ class Librarian:
     def prepare(self) -> threading.Event | None:
         """Returns an event that is set once learning has caught up, if it is behind."""
         self._follow_settings()
-        return self._learner.take_caught_up() if self._learner else None
+        if not self._learner:
+            return None
+        self._learner.prepare()
+        return self._learner.take_caught_up()
 
     def journal(self, steps: list[Step]) -> None:
         if steps[0][0] == "begin":

@@ -110,9 +110,6 @@ class Relay:
             for line in lines:
                 self._from_host(line)
             self._flush()
-            if self._steps and self._steps[-1][0] == "played":
-                with self._lock:
-                    self._save_steps()
         self._from_host("quit")
         self._flush()
 
