@@ -79,8 +79,13 @@ def test_starter_command_counts_every_game(book, stockfish):
     assert 3 <= sum(sum(move["imported"]) for move in shown(book).values()) <= 6
 
 
-def test_demo_learns_without_touching_the_users_book(home):
-    result = run_cli("demo", "--games", 4)
+@pytest.mark.parametrize("stand_in", [False, True])
+def test_demo_learns_without_touching_the_users_book(home, monkeypatch, stand_in):
+    if stand_in:
+        monkeypatch.setenv("PATH", "")
+        monkeypatch.setenv("UCI_PROXY_ENGINE_FOLDERS", "")
+    result = run_cli("demo", "--games", 2)
+    assert "stand-in" in result.stderr or not stand_in
     assert result.exit_code == 0
     assert result.stdout.count("Chosen") == 2
     assert "LLR" in result.stdout

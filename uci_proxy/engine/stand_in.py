@@ -1,6 +1,7 @@
 """A weak UCI engine for machines that have no real one. It runs as a script of its own."""
 
 import itertools
+import random
 import sys
 import threading
 import time
@@ -62,6 +63,8 @@ class _Search(threading.Thread):
     def run(self) -> None:
         moves = list(self.board.legal_moves)
         moves = [move for move in moves if move.uci() in self.words] or moves
+        # Ties then fall at random; without that, its shallow searches replay one game.
+        random.shuffle(moves)
         last_depth = self.limits.get("depth", 2 * self.limits.get("mate", 16)) if moves else 0
         try:
             for depth in range(1, last_depth + 1):

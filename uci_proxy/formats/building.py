@@ -119,6 +119,7 @@ class Builder:
             stored += games
             self._progress("Counting", stored, staged.count)
 
+        advance(0)
         new = staged.store(book, self._min_games, advance)
         report.games, report.duplicates = report.games + new, staged.count - new
         report.entries = imports.borrow(book, set(self._lines))
