@@ -105,5 +105,6 @@ def test_tournament_ends_up_in_the_book(host, launcher, stockfish, book, tmp_pat
     command += ["-pgnout", f"file={results}" if host == "fastchess" else str(results)]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=True)
     warnings = [n for n in (done.stdout + done.stderr).lower().splitlines() if "warning" in n]
-    assert [line for line in warnings if "opening" not in line] == []
+    # fastchess misses an opening suite, and Stockfish's own lines may run past a draw.
+    assert [n for n in warnings if "opening" not in n and "pv continues" not in n] == []
     assert_book_matches(book, results, "proxy", 12)
