@@ -25,6 +25,13 @@ def stockfish():
 
 
 @pytest.fixture
+def quick(stockfish):
+    """Flags for fast match games that still differ from each other."""
+    flags = "--nodes 200 --jitter 0.9 --option Hash=1 --resign 400,2 --concurrency 2"
+    return ["--engine", stockfish, *flags.split()]
+
+
+@pytest.fixture
 def start(tmp_path):
     """Starts proxy processes, and ends them after the test."""
     hosts = []

@@ -38,20 +38,8 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_killed_worker_loses_and_doubles_no_pair(cluster, stockfish, home, book, tmp_path):
+def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp_path):
     address, scheduler, workers = cluster
-    quick = [
-        "--engine",
-        stockfish,
-        "--nodes",
-        200,
-        "--jitter",
-        0.9,
-        "--option",
-        "Hash=1",
-        "--resign",
-        "400,2",
-    ]
     match = ["--sprt", "starter", "none", *quick, "--max-games", 120, "--seed", 5, "--play-all"]
     remote = [*match, "--scheduler", address, "--pgn", tmp_path / "games.pgn", "--json"]
     remote += ["--journal", home / "matches/remote.jsonl"]

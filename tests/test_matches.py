@@ -28,23 +28,6 @@ from tests.support import (
 )
 
 EVEN = (5, 5, 5)
-QUICK = [
-    "--nodes",
-    200,
-    "--jitter",
-    0.9,
-    "--option",
-    "Hash=1",
-    "--resign",
-    "400,2",
-    "--concurrency",
-    2,
-]
-
-
-@pytest.fixture
-def quick(stockfish):
-    return ["--engine", stockfish, *QUICK]
 
 
 def test_report_adds_up_and_books_stay_untouched(quick, book, tmp_path):

@@ -1,10 +1,10 @@
 """Change a book all at once or not at all."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from uci_proxy.book.partial import partial_file
 from uci_proxy.book.store import Book, BookError
 from uci_proxy.folders import data_folder
 
@@ -32,13 +32,10 @@ def editing(path: Path) -> Iterator[Book]:
             yield book
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
+    with partial_file(path) as partial:
         with Book.draft(partial) as book, book.transaction():
             book.db.execute(_LARGE_CACHE)
             yield book
         if path.exists():
             raise BookError(path, "another program created it meanwhile. Repeat the command.")
         partial.rename(path)
-    finally:
-        partial.unlink(missing_ok=True)

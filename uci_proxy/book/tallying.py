@@ -9,6 +9,7 @@ import numpy as np
 
 from uci_proxy.game.bulk_keys import keys_from_fen, keys_from_start
 from uci_proxy.game.bulk_san import Array
+from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED
 
 ROW = np.dtype([("position", "i8"), ("move", "u2"), ("tally", "u4", 3), ("marked", "?")])
@@ -33,9 +34,10 @@ def count_moves(openings: Openings, marked: Array) -> Array:
     usual = np.array([fen is None for fen in openings.fens], bool)
     keys = keys_from_start(moves * usual[:, None])
     black_moves = np.arange(moves.shape[1]) % 2 == 1
+    black_begins = np.zeros(len(moves), bool)
     for game in np.flatnonzero(~usual).tolist():
         keys[game] = keys_from_fen(openings.fens[game] or "", moves[game].tolist())
-    black_begins = np.array([bool(fen and " b " in fen) for fen in openings.fens], bool)
+        black_begins[game] = not Line(openings.fens[game]).first_to_move
     points = openings.half_points[:, None]
     outcome = np.where(black_moves ^ black_begins[:, None], points, 2 - points)
     counted = (moves != 0) & (moves == openings.moves)

@@ -18,7 +18,7 @@ from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.demo import ADJUDICATION, play_through_proxy, quick_limits
 from uci_proxy.match.lineup import NO_BOOK, Conditions
 from uci_proxy.match.standings import Question
-from uci_proxy.match.wording import conclusion, score_text, status
+from uci_proxy.match.wording import conclusion, score_text, standing
 from uci_proxy.stats.sprt import Sprt
 from uci_proxy.workers.pool import Pool
 
@@ -50,8 +50,8 @@ def demo(engine: str, games: int) -> None:
             Question(Sprt(0, 100), max_games=4 * games),
             Logistics(Pool(), Path(folder) / "match.jsonl"),
         )
-    click.echo(status(comparison).partition("  about")[0])
-    click.echo(conclusion(comparison).partition(" Raise --max-games")[0])
+    click.echo(standing(comparison))
+    click.echo(conclusion(comparison, resumable=comparison.interrupted))
     click.echo("For a longer test, run: uci-proxy --sprt starter none --nodes 1000")
 
 

@@ -66,10 +66,10 @@ def run_comparison(
 def print_comparison(comparison: Comparison) -> None:
     standings, census = comparison.standings, comparison.census
     found = standings.estimate
-    click.echo(wording.status(comparison).partition("  about")[0])
+    click.echo(wording.standing(comparison))
     click.echo(f"Distinct games: {census.distinct_games}  Pairs, worst first: {standings.pairs}")
     if not found.degenerate:
-        click.echo(f"nElo {found.nelo:+.1f} +-{found.nelo_error:.1f}  LOS {found.los:.1%}")
+        click.echo(wording.nelo_text(found))
     for line in wording.fault_lines(comparison.setup, census):
         click.echo(line)
     click.echo(wording.conclusion(comparison))

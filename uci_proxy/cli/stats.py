@@ -7,7 +7,7 @@ import click
 
 from uci_proxy.cli.match_flags import sprt_from, test_flags
 from uci_proxy.cli.output import json_flag, print_json
-from uci_proxy.match.wording import elo_text
+from uci_proxy.match.wording import elo_text, nelo_text
 from uci_proxy.stats.planning import wald_plan
 from uci_proxy.stats.sample import Sample, estimate
 from uci_proxy.stats.sprt import Sprt
@@ -56,7 +56,7 @@ def _test(counts: list[int], sprt: Sprt) -> tuple[dict[str, object], str]:
     decision = sprt.decide(ratio)
     text = f"LLR {ratio:.2f} ({lower:.2f}, {upper:.2f}): {decision}\n{elo_text(found)}"
     if not found.degenerate:
-        text += f"  nElo {found.nelo:+.1f} +-{found.nelo_error:.1f}  LOS {found.los:.1%}"
+        text += f"  {nelo_text(found)}"
     return {
         "llr": ratio,
         "lower": lower,

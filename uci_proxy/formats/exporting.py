@@ -1,7 +1,6 @@
 """`book export`: a book as Polyglot, PGN or EPD."""
 
 import itertools
-import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
@@ -11,6 +10,7 @@ import chess
 from uci_proxy.book.evidence import Evidence, Mark, all_evidence, evidence_at, listed_positions
 from uci_proxy.book.explain import chances_by_move
 from uci_proxy.book.games import all_games
+from uci_proxy.book.partial import partial_file
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import Book
 from uci_proxy.book.walking import Visit, walk
@@ -35,17 +35,12 @@ def export(book: Book, out: Path, policy: Policy, limit: int | None, own_games: 
         writers = {".pgn": lambda file: _write(file, map(record_text, all_games(book)), limit)}
     if ending not in writers:
         raise UserError(f"cannot tell the format of {out}. End its name in {' or '.join(writers)}.")
-    if not out.parent.is_dir():
-        raise UserError(f"the folder of {out} does not exist. Create it or correct the path.")
-    partial = out.with_name(f"{out.name}.{os.getpid()}.partial")
-    try:
+    with partial_file(out) as partial:
         with partial.open("wb") as file:
             written = writers[ending](file)
         if not written:
             raise UserError(f"{book.path} has nothing to export to {out}. See 'book summary'.")
         partial.replace(out)
-    finally:
-        partial.unlink(missing_ok=True)
     return written
 
 

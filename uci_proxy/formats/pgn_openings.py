@@ -13,13 +13,14 @@ from uci_proxy.formats.pgn_files import Chunk, Skipped
 from uci_proxy.formats.pgn_parse import main_line, parse_tags, plain_san, rule_tags, sans_of
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
 from uci_proxy.game.bulk_san import resolve_all
+from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
 from uci_proxy.game.written import WrittenGame
 from uci_proxy.text import decode
 from uci_proxy.workers.interface import Files
 
-_HALF_POINTS = {Result.WHITE_WINS: 2, Result.DRAW: 1, Result.BLACK_WINS: 0}
+_HALF_POINTS = {result: result.half_points(chess.WHITE) for result in Result}
 _BOTH = (chess.WHITE, chess.BLACK)
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
@@ -109,8 +110,8 @@ class OpeningReader:
                     problems.append((game.raw.start, str(error)))
                     usable[index] = False
             if len(game.sides) == 1:
-                black_begins = " b " in (fens[index] or "")
-                others = moves[index, int(game.sides[0] != black_begins) :: 2]
+                we_begin = game.sides[0] == Line(fens[index]).first_to_move
+                others = moves[index, int(we_begin) :: 2]
                 others[others != 0] |= UNCOUNTED
         openings = Openings(
             np.frombuffer(b"".join(map(_identity, games)), "<i8")[usable],

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from uci_proxy.formats.pgn_split import RESULT, TAG, RawGame
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import WrittenGame
+from uci_proxy.game.written import WrittenGame, names_chess960
 from uci_proxy.text import decode
 
 # A { inside a comment means that the one before was never closed, and moves were swallowed.
@@ -42,7 +42,7 @@ def _rule_tags(found: tuple[tuple[bytes, bytes], ...]) -> tuple[str, dict[str, s
     if "variant" in tags:
         if not _PLAYABLE.fullmatch(tags["variant"]):
             raise ValueError(f"another variant: {tags['variant']}")
-        if not re.search("960|fischer", tags["variant"], re.IGNORECASE):
+        if not names_chess960(tags["variant"]):
             del tags["variant"]
     return tags.pop("result", ""), tags
 

@@ -31,6 +31,10 @@ class Result(StrEnum):
     def won_by(color: chess.Color) -> "Result":
         return Result.WHITE_WINS if color == chess.WHITE else Result.BLACK_WINS
 
+    def half_points(self, color: chess.Color) -> int:
+        wins, draws, _ = self.tally(color)
+        return 2 * wins + draws
+
     def tally(self, color: chess.Color) -> Tally:
         return Tally(
             int(self is Result.won_by(color)),

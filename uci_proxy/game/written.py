@@ -34,7 +34,7 @@ class WrittenGame(NamedTuple):
 
     @property
     def chess960(self) -> bool:
-        return bool(re.search("960|fischer", self.tags.get("variant", ""), re.IGNORECASE))
+        return names_chess960(self.tags.get("variant", ""))
 
     def name(self, color: chess.Color) -> str:
         return self.tags.get(chess.COLOR_NAMES[color], "")
@@ -100,6 +100,10 @@ def _pawn_or_bishop(board: chess.Board, san: str) -> list[chess.Move]:
         with contextlib.suppress(ValueError):
             return [board.parse_san(reading)]
     return []
+
+
+def names_chess960(variant: str) -> bool:
+    return bool(re.search("960|fischer", variant, re.IGNORECASE))
 
 
 def same_name(first: str, second: str) -> bool:

@@ -18,7 +18,7 @@ from uci_proxy.game.verdicts import by_rules
 from uci_proxy.match.clock import Clock
 from uci_proxy.match.referee import Referee
 from uci_proxy.match.setup import Adjudication, Limits
-from uci_proxy.uci.lines import final_evaluation
+from uci_proxy.uci.lines import final_evaluation, position_line
 
 
 class Fault(StrEnum):
@@ -64,9 +64,7 @@ def play_game(
             move, note = choice.move, Note(book=True)
             clock.spend(board.turn, 0, board.fullmove_number)
         else:
-            position = (
-                f"position startpos moves {' '.join(moves)}" if moves else "position startpos"
-            )
+            position = position_line(None, moves)
             go = clock.go_line(board.fullmove_number)
             try:
                 reply = engine.search(position, go, clock.patience(board.turn))

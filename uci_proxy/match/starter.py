@@ -134,9 +134,8 @@ def play_starter_games(
 def opening_row(line: Line, result: Result, counted: list[int]) -> imports.OpeningRow:
     codes = pack_line(line.cut(counted[-1] + 1))
     codes = [code if ply in counted else code | UNCOUNTED for ply, code in enumerate(codes)]
-    wins, draws, _ = result.tally(chess.WHITE)
     moves = struct.pack(f"<{len(codes)}H", *codes)
-    return random.getrandbits(63), 2 * wins + draws, moves, None
+    return random.getrandbits(63), result.half_points(chess.WHITE), moves, None
 
 
 def store_starter_games(book: Book, games: list[imports.OpeningRow]) -> int:

@@ -22,8 +22,7 @@ class Game(NamedTuple):
 
     def result_for(self, side: int) -> int:
         """In half points."""
-        wins, draws, _ = self.played.verdict.result.tally(side == self.white)
-        return 2 * wins + draws
+        return self.played.verdict.result.half_points(side == self.white)
 
     @property
     def offender(self) -> int:

@@ -29,6 +29,10 @@ def elo_text(estimate: Estimate) -> str:
     return f"Elo {estimate.elo:+.1f} +-{estimate.elo_error:.1f}"
 
 
+def nelo_text(estimate: Estimate) -> str:
+    return f"nElo {estimate.nelo:+.1f} +-{estimate.nelo_error:.1f}  LOS {estimate.los:.1%}"
+
+
 def forecast(standings: Standings) -> str:
     sprt, plan = standings.question.sprt, standings.plan
     against = f"+-{sprt.elo1:g}" if standings.test.three_way else f"{sprt.elo1:g}"
@@ -41,8 +45,8 @@ def forecast(standings: Standings) -> str:
     )
 
 
-def status(comparison: Comparison) -> str:
-    test, census, left = comparison.standings.test, comparison.census, comparison.seconds_left
+def standing(comparison: Comparison) -> str:
+    test, census = comparison.standings.test, comparison.census
     lower, upper = test.sprt.bounds
     parts = [
         f"{census.games} games",
@@ -51,9 +55,15 @@ def status(comparison: Comparison) -> str:
         elo_text(comparison.standings.estimate),
         f"LLR {' / '.join(f'{ratio:.2f}' for ratio in test.llrs)} ({lower:.2f}, {upper:.2f})",
     ]
-    if left and test.finding is Finding.UNDECIDED:
-        parts.append(f"about {timedelta(seconds=round(min(left, 1e9)))} left")
     return "  ".join(parts)
+
+
+def status(comparison: Comparison) -> str:
+    """The standing of a running match, with a guess at the time left."""
+    left = comparison.seconds_left
+    if left and comparison.standings.test.finding is Finding.UNDECIDED:
+        return f"{standing(comparison)}  about {timedelta(seconds=round(min(left, 1e9)))} left"
+    return standing(comparison)
 
 
 def fault_lines(setup: Setup, census: Census) -> list[str]:
@@ -63,7 +73,7 @@ def fault_lines(setup: Setup, census: Census) -> list[str]:
     ]
 
 
-def conclusion(comparison: Comparison) -> str:
+def conclusion(comparison: Comparison, resumable: bool = True) -> str:
     standings, census = comparison.standings, comparison.census
     a, b = (side.name for side in comparison.setup.sides[:2])
     sprt = standings.question.sprt
@@ -87,4 +97,5 @@ def conclusion(comparison: Comparison) -> str:
     if census.only_repeats:
         return f"No verdict: {REPEATS}"
     how = "Repeat the command" if comparison.interrupted else "Raise --max-games"
-    return f"No verdict yet: {evidence}. {how} to go on from here."
+    advice = f" {how} to go on from here." if resumable else ""
+    return f"No verdict yet: {evidence}.{advice}"

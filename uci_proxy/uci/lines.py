@@ -1,6 +1,7 @@
 """Read the lines that the proxy has to understand. Malformed ones raise ValueError."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from uci_proxy.text import decode
@@ -50,7 +51,7 @@ def parse_position(line: str) -> tuple[str | None, tuple[str, ...]]:
     raise ValueError("expected 'startpos' or 'fen', then 'moves'")
 
 
-def position_line(fen: str | None, moves: tuple[str, ...]) -> str:
+def position_line(fen: str | None, moves: Sequence[str]) -> str:
     start = f"position fen {fen}" if fen else "position startpos"
     return f"{start} moves {' '.join(moves)}" if moves else start
 
