@@ -37,7 +37,7 @@ class World:
         self.alive = True
 
     @staticmethod
-    def ask_book(board, _ponder):
+    def ask_book(board, _occasion, _ponder):
         if board.ply() < 2:
             return BookMove(min(board.legal_moves, key=chess.Move.uci), 0.5)
         return OutOfBook("past the book")

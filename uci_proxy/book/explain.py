@@ -6,10 +6,12 @@ from typing import NamedTuple
 import chess
 import numpy as np
 
-from uci_proxy.book.evidence import Evidence, evidence_at
+from uci_proxy.book.analyses import scores_at
+from uci_proxy.book.evidence import THINKING, Evidence, evidence_at
 from uci_proxy.book.marks import notes_at
+from uci_proxy.book.occasion import ANYONE, Occasion
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors
+from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors, priors
 from uci_proxy.book.selection import OutOfBook, candidates
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, position_key
@@ -21,8 +23,14 @@ class MoveReport(NamedTuple):
     uci: str
     san: str
     evidence: Evidence
+    prior: float | None
+    """The score that imported games and weights alone would give it."""
+    cp: int | None
+    """By the position's analysis."""
     score: float | None
-    """The expected score; None for a move that cannot be chosen."""
+    """The posterior mean; None for a move that takes no part in the choice."""
+    interval: tuple[float, float] | None
+    """Holds 95% of the posterior."""
     probability: float
     note: str
 
@@ -32,14 +40,26 @@ class PositionReport(NamedTuple):
     moves: list[MoveReport]
     """Likeliest first."""
     out_of_book: str | None
+    analysis_depth: int | None
+    thinking: float | None
+    """The score that the engine's evaluation promises."""
+
+
+def _sampled(options: Sequence[Posterior], contempt: float, samples: int) -> np.ndarray:
+    draws = np.random.default_rng(0).standard_gamma(options, (samples, len(options), 3))
+    return np.asarray((draws[..., 0] + (0.5 + contempt) * draws[..., 1]) / draws.sum(axis=2))
+
+
+def _interval(posterior: Posterior) -> tuple[float, float]:
+    low, high = np.quantile(_sampled([posterior], 0, _SAMPLES), [0.025, 0.975])
+    return float(low), float(high)
 
 
 def chances(options: Sequence[Posterior], policy: Policy, samples: int = _SAMPLES) -> list[float]:
     """How often `selection.pick` takes each option, from many draws at once."""
     if len(options) == 1:
         return [1.0]
-    draws = np.random.default_rng(0).standard_gamma(options, (samples, len(options), 3))
-    scores = (draws[..., 0] + (0.5 + policy.contempt) * draws[..., 1]) / draws.sum(axis=2)
+    scores = _sampled(options, policy.contempt, samples)
     gaps = scores.max(axis=1, keepdims=True) - scores
     weights = np.maximum(0, 1 - gaps / policy.tolerance) if policy.tolerance else gaps == 0
     return [float(p) for p in (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)]
@@ -55,25 +75,39 @@ def chances_by_move(
     return dict(zip(known, chances(list(known.values()), policy, samples), strict=True))
 
 
-def explain(book: Book, board: chess.Board, policy: Policy) -> PositionReport:
-    found = candidates(book, board, policy)
+def explain(
+    book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE
+) -> PositionReport:
+    position = position_key(board)
+    found = candidates(book, board, policy, Occasion(opponent))
     playable = {} if isinstance(found, OutOfBook) else dict(found)
     odds = chances(list(playable.values()), policy) if playable else []
     chance = dict(zip(playable, odds, strict=True))
-    notes = notes_at(book, position_key(board))
+    evidence, notes = evidence_at(book, position, opponent), notes_at(book, position)
+    before = priors(evidence, 0, policy.imported_cap)
+    after = posteriors(evidence, policy.frequency, policy.imported_cap)
+    analysis = scores_at(book, position)
     moves = [
         MoveReport(
             move.uci(),
             board.san(move),
-            evidence,
-            playable[move].score if move in playable else None,
+            own,
+            before[text].score if text in before else None,
+            analysis.cps.get(text) if analysis else None,
+            after[text].score if text in after else None,
+            _interval(after[text]) if text in after else None,
             chance.get(move, 0.0),
             notes.get(text, ""),
         )
-        for text, evidence in evidence_at(book, position_key(board)).items()
+        for text, own in evidence.items()
         if (move := legal_move(board, text))
     ]
     moves.sort(key=lambda report: (-report.probability, -report.evidence.imported.games))
+    thinking = evidence.get(THINKING, Evidence()).experience
     return PositionReport(
-        board.fen(), moves, found.reason if isinstance(found, OutOfBook) else None
+        board.fen(),
+        moves,
+        found.reason if isinstance(found, OutOfBook) else None,
+        analysis.depth if analysis else None,
+        thinking.score if thinking else None,
     )

@@ -19,6 +19,12 @@ def all_games(book: Book) -> Iterator[GameRecord]:
     return games_where(book, "TRUE", ())
 
 
+def latest_games(book: Book, count: int) -> list[GameRecord]:
+    """Newest first."""
+    latest = "id IN (SELECT id FROM games ORDER BY id DESC LIMIT ?)"
+    return list(games_where(book, latest, (count,)))[::-1]
+
+
 def games_named(book: Book, prefix: str) -> Iterator[GameRecord]:
     return games_where(book, "substr(uid, 1, ?) = ?", (len(prefix), prefix))
 
@@ -45,8 +51,17 @@ def with_claim(book: Book, uid: str) -> tuple[GameRecord, str | None] | None:
 
 
 def remove_game(book: Book, record: GameRecord) -> None:
+    learn(book, record, _row_of(book, record), -1)
     book.db.execute("DELETE FROM games WHERE uid = ?", (record.uid,))
-    learn(book, record, -1)
+
+
+def _row_of(book: Book, record: GameRecord) -> int:
+    [(row,)] = book.db.execute("SELECT id FROM games WHERE uid = ?", (record.uid,))
+    return int(row)
+
+
+def with_rows(book: Book) -> Iterator[tuple[GameRecord, int]]:
+    return ((_record(row), row["id"]) for row in _rows(book, "TRUE", ()))
 
 
 def has_game(book: Book, uid: str) -> bool:
@@ -69,15 +84,16 @@ def add_game(book: Book, record: GameRecord, pgn_id: str | None = None) -> None:
     row = _row(record) | {"pgn_id": pgn_id, "stored": time.time()}
     slots = ", ".join(f":{column}" for column in row)
     book.db.execute(f"INSERT INTO games ({', '.join(row)}) VALUES ({slots})", row)
-    learn(book, record)
+    learn(book, record, _row_of(book, record))
 
 
 def replace_game(book: Book, old: GameRecord, new: GameRecord, pgn_id: str | None) -> None:
     row = _row(new) | {"pgn_id": pgn_id}
     changes = ", ".join(f"{column} = :{column}" for column in row)
     book.db.execute(f"UPDATE games SET {changes} WHERE uid = :old", row | {"old": old.uid})
-    learn(book, old, -1)
-    learn(book, new)
+    number = _row_of(book, new)
+    learn(book, old, number, -1)
+    learn(book, new, number)
 
 
 def _row(record: GameRecord) -> dict[str, object]:

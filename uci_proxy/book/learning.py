@@ -1,10 +1,17 @@
-"""The learned counts, which follow from the game log and from nothing else."""
+"""What a game or an analysis adds to the tables that are derived from them."""
+
+from collections.abc import Iterable
 
 import chess
 
-from uci_proxy.book.evidence import THINKING
+from uci_proxy.book.analyses import put_analysis
+from uci_proxy.book.backup import mark_stale
+from uci_proxy.book.evidence import THINKING, counts_at
+from uci_proxy.book.scales import calibration_keys
 from uci_proxy.book.store import Book
-from uci_proxy.game.keys import move_key, position_key
+from uci_proxy.book.visits import Step, half_points, steps, trail
+from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.keys import legal_move, move_key, position_key
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result
 
@@ -32,8 +39,13 @@ def lessons(record: GameRecord) -> set[tuple[int, str]]:
     return found
 
 
-def learn(book: Book, record: GameRecord, times: int = 1) -> None:
-    """Count a game, or with `times` -1 take it back."""
+def learn(book: Book, record: GameRecord, row: int, times: int = 1) -> None:
+    """Count the game in this row of the log, or with `times` -1 take it back."""
+    _count(book, record, times)
+    trace(book, record, row, times)
+
+
+def _count(book: Book, record: GameRecord, times: int) -> None:
     verdict = record.verdict
     if verdict.result is Result.UNKNOWN:
         return
@@ -51,3 +63,62 @@ def learn(book: Book, record: GameRecord, times: int = 1) -> None:
             " AND wins + draws + losses = 0",
             keys,
         )
+
+
+def trace(book: Book, record: GameRecord, row: int, times: int = 1) -> None:
+    """Enter a game's way into the position graph, or take it out."""
+    way = list(trail(record))
+    if times > 0:
+        _link(book, (step for step, _, _ in way))
+        book.db.executemany(
+            "INSERT INTO visits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(step.position, ours, record.started, row, *visit) for step, ours, visit in way],
+        )
+    else:
+        book.db.executemany(
+            "DELETE FROM visits WHERE position = ? AND ours = ? AND started = ? AND game = ?",
+            [(step.position, ours, record.started, row) for step, ours, _ in way],
+        )
+    book.db.executemany(
+        "INSERT INTO calibration VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
+        " games = games + excluded.games, half_points = half_points + excluded.half_points",
+        [(*key, times, times * (half_points(record) or 0)) for key in calibration_keys(record)],
+    )
+    for ply, (step, ours, visit) in enumerate(way):
+        mark_stale(book, (step.position, ours), ply, [visit.opponent])
+
+
+def add_analysis(book: Book, analysis: Analysis) -> bool:
+    """False if the book has a larger analysis of that position."""
+    position = position_key(analysis.line.board())
+    if is_new := put_analysis(book, position, analysis):
+        attach(book, position, analysis)
+    return is_new
+
+
+def attach(book: Book, position: int, analysis: Analysis) -> None:
+    """Join an analysed position to the graph, for us and for an opponent who moves there."""
+    _link(book, steps(analysis.line))
+    board = analysis.line.board()
+    _link(book, _onward(book, board, analysis.scores))
+    if board.move_stack:
+        # Its siblings may transpose into analysed positions that no stored line reaches so.
+        board.pop()
+        _link(book, _onward(book, board, ()))
+    for ours in (True, False):
+        mark_stale(book, (position, ours), len(analysis.line.moves), None)
+
+
+def _onward(book: Book, board: chess.Board, analysed: Iterable[str]) -> list[Step]:
+    position, found = position_key(board), []
+    imported = [move for move, own in counts_at(book, position).items() if own.is_imported]
+    for text in {*analysed, *imported}:
+        if move := legal_move(board, text):
+            board.push(move)
+            found.append(Step(position, text, position_key(board)))
+            board.pop()
+    return found
+
+
+def _link(book: Book, found: Iterable[Step]) -> None:
+    book.db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", found)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import chess
 
+from uci_proxy.book.backup import mark_stale
 from uci_proxy.book.evidence import Mark
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import move_key, position_key
@@ -24,6 +25,7 @@ def set_mark(book: Book, board: chess.Board, move: chess.Move, mark: Mark, note:
     """Mark.NONE is stored too, so that a merge with an older copy does not bring the mark back."""
     row = (position_key(board), move_key(board, move), int(mark), note, board.fen(), time.time())
     book.db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?)", row)
+    mark_stale(book, (position_key(board), True), board.ply(), None)
 
 
 def all_marks(book: Book) -> list[MarkedMove]:

@@ -7,9 +7,11 @@ from pathlib import Path
 import chess
 
 from uci_proxy.book import games, imports, settling
+from uci_proxy.book.analyses import all_analyses, put_analysis
 from uci_proxy.book.editing import editing
 from uci_proxy.book.marks import all_marks, merge_marks
 from uci_proxy.book.pending import read_up_to_date
+from uci_proxy.book.relearning import relearn
 from uci_proxy.book.store import Book
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Source
@@ -32,6 +34,8 @@ def merge(out: Path, paths: Sequence[Path]) -> None:
                 source.db.execute("BEGIN")
                 _merge_imported(book, source)
                 merge_marks(book, all_marks(source))
+                for position, analysis in all_analyses(source):
+                    put_analysis(book, position, analysis)
                 for record, claim in games.with_claims(source):
                     if settling.is_added(record):
                         from_pgn.setdefault(record.uid, (record, claim))
@@ -40,6 +44,7 @@ def merge(out: Path, paths: Sequence[Path]) -> None:
             for uid in sorted(from_pgn):
                 _merge_added(book, *from_pgn[uid])
             imports.recount(book, None, None)
+            relearn(book)
 
 
 def _merge_imported(book: Book, source: Book) -> None:

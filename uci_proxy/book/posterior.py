@@ -1,10 +1,12 @@
-"""From a position's counts to a Dirichlet posterior over each move's win, draw and loss."""
+"""From a position's evidence to a Dirichlet posterior over each move's win, draw and loss."""
 
 import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from uci_proxy.book.evidence import THINKING, Evidence, Mark
+from uci_proxy.book.experience import Experience, Origin
+from uci_proxy.book.occasion import ANY_OCCASION, Occasion
 
 PRIOR_GAMES = 40.0
 """Sound moves differ by a few per cent, so a handful of games must count for little."""
@@ -12,7 +14,10 @@ RARITY_PENALTY = 0.025
 """Score taken off the prior for each factor of e by which a move is rarer than the main one."""
 FORFEIT_WEIGHT = 0.1
 THINKING_SCORE = 0.35
-"""A book move that is expected to score less is no better than the engine's own choice."""
+"""Where the engine has given no evaluation, a move must promise this much to be played."""
+FOUND_MARGIN = 0.04
+SOUND_MARGIN = 0.1
+"""How far below the engine's evaluation a move may fall: one from play, and any other."""
 _NEUTRAL = (6.0, 8.0, 6.0)
 _SMALLEST_SHARE = 0.02
 _BAN, _PREFER = Mark.BAN.value, Mark.PREFER.value
@@ -28,13 +33,17 @@ class Posterior(NamedTuple):
         return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
 
-def posteriors(
+_NO_PRIOR = Posterior(0.0, 0.0, 0.0)
+_USUAL_DRAWS = _NEUTRAL[1] / sum(_NEUTRAL)
+
+
+def priors(
     moves: Mapping[str, Evidence], frequency: float, imported_cap: int
 ) -> dict[str, Posterior]:
-    """For the moves that may be played: the preferred ones, or else the common enough ones."""
+    """Before any game of ours: for the preferred moves, or else the common enough ones."""
     wins, draws, losses = _NEUTRAL
     most, heaviest, preferred = 0, 0.0, False
-    for (won, drawn, lost), _, _, weight, mark in moves.values():
+    for (won, drawn, lost), _, _, weight, mark, _ in moves.values():
         wins, draws, losses = wins + won, draws + drawn, losses + lost
         if mark != _BAN:
             most, heaviest = max(most, won + drawn + lost), max(heaviest, weight)
@@ -42,8 +51,8 @@ def posteriors(
     total = wins + draws + losses
     mean = (wins + draws / 2) / total
     found = {}
-    for move, (imported, played, forfeited, weight, mark) in moves.items():
-        games = imported.games
+    for move, ((won, drawn, lost), _, _, weight, mark, _) in moves.items():
+        games = won + drawn + lost
         popularity = float(mark == _PREFER)
         if not preferred and mark != _BAN:
             popularity = max(games and games / most, weight and weight / heaviest)
@@ -54,28 +63,67 @@ def posteriors(
         win, draw = PRIOR_GAMES * kept * wins / total, PRIOR_GAMES * kept * draws / total
         loss = PRIOR_GAMES - win - draw
         share = imported_cap / games if 0 < imported_cap < games else 1.0
-        found[move] = Posterior(
-            win + share * imported[0] + played[0] + FORFEIT_WEIGHT * forfeited[0],
-            draw + share * imported[1] + played[1] + FORFEIT_WEIGHT * forfeited[1],
-            loss + share * imported[2] + played[2] + FORFEIT_WEIGHT * forfeited[2],
-        )
+        found[move] = Posterior(win + share * won, draw + share * drawn, loss + share * lost)
     return found
+
+
+def posteriors(
+    moves: Mapping[str, Evidence],
+    frequency: float,
+    imported_cap: int,
+    occasion: Occasion = ANY_OCCASION,
+) -> dict[str, Posterior]:
+    """For the moves that may be played."""
+    listed = priors(moves, frequency, imported_cap)
+    is_open = not listed or moves[next(iter(listed))].mark != _PREFER
+    found = {}
+    for move, (_, played, forfeited, _, mark, experience) in moves.items():
+        prior = listed.get(move)
+        if not (prior or (is_open and experience and mark != _BAN and experience.suits(occasion))):
+            continue
+        wins, draws, losses = prior or _NO_PRIOR
+        wins += FORFEIT_WEIGHT * forfeited[0]
+        draws += FORFEIT_WEIGHT * forfeited[1]
+        losses += FORFEIT_WEIGHT * forfeited[2]
+        if experience:
+            found[move] = _updated(wins, draws, losses, experience)
+        else:
+            found[move] = Posterior(wins + played[0], draws + played[1], losses + played[2])
+    return found
+
+
+def _updated(wins: float, draws: float, losses: float, experience: Experience) -> Posterior:
+    """An evaluation tells nothing about draws, so their share comes from games alone."""
+    before = wins + draws + losses
+    total = before + experience.weight
+    score = (wins + draws / 2 + experience.score * experience.weight) / total
+    filler = max(0.0, PRIOR_GAMES - before)
+    drawn = (draws + filler * _USUAL_DRAWS + experience.draws) / (
+        before + filler + experience.games
+    )
+    drawn = min(drawn, 1.98 * min(score, 1 - score))
+    return Posterior(total * (score - drawn / 2), total * drawn, total * (1 - score - drawn / 2))
 
 
 def is_better_to_think(moves: Mapping[str, Evidence], known: Mapping[str, Posterior]) -> bool:
     """A preferred move is played whatever it scores."""
-    bar = _thinking_score(moves)
-    return not any(known[move].score >= bar or moves[move].mark == _PREFER for move in known)
+    return not any(
+        known[move].score >= thinking_bar(moves, move) or moves[move].mark == _PREFER
+        for move in known
+    )
 
 
-def _thinking_score(moves: Mapping[str, Evidence]) -> float:
-    """What leaving the book here is worth.
-
-    Results only lower it: against a far stronger opponent everything loses, and that is no
-    reason to stay out of the book.
-    """
-    if THINKING not in moves:
+def thinking_bar(moves: Mapping[str, Evidence], move: str) -> float:
+    """What `move` must promise to be better than leaving the book here."""
+    thinking = moves.get(THINKING)
+    if not thinking:
         return THINKING_SCORE
-    played = moves[THINKING].played
+    if thinking.experience:
+        own = moves[move].experience
+        is_found = own and own.origin == Origin.PLAY and not moves[move].is_imported
+        return thinking.experience.score - (FOUND_MARGIN if is_found else SOUND_MARGIN)
+    # Results only lower it: against a far stronger opponent everything loses, and that is no
+    # reason to stay out of the book.
+    played = thinking.played
     points = PRIOR_GAMES * THINKING_SCORE + played.wins + played.draws / 2
     return min(THINKING_SCORE, points / (PRIOR_GAMES + played.games))

@@ -101,7 +101,80 @@ CREATE TABLE pgn_recent (
 )
 """
 
-MIGRATIONS = (_VERSION_1,)
+_VERSION_2 = """
+CREATE TABLE analysis (
+    position INTEGER PRIMARY KEY,
+    engine TEXT NOT NULL,
+    effort INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    scores TEXT NOT NULL,
+    fen TEXT,
+    chess960 INTEGER NOT NULL,
+    moves TEXT NOT NULL
+);
+
+CREATE TABLE visits (
+    position INTEGER NOT NULL,
+    ours INTEGER NOT NULL,
+    started REAL NOT NULL,
+    game INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    opponent INTEGER NOT NULL,
+    half_points INTEGER,
+    cp INTEGER,
+    effort INTEGER,
+    engine INTEGER NOT NULL,
+    PRIMARY KEY (position, ours, started, game)
+) WITHOUT ROWID;
+CREATE INDEX visits_by_opponent ON visits (position, ours, opponent, started, game);
+
+CREATE TABLE calibration (
+    opponent INTEGER NOT NULL,
+    engine INTEGER NOT NULL,
+    cp INTEGER NOT NULL,
+    games INTEGER NOT NULL,
+    half_points INTEGER NOT NULL,
+    PRIMARY KEY (opponent, engine, cp)
+) WITHOUT ROWID;
+
+CREATE TABLE links (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    child INTEGER NOT NULL,
+    PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+CREATE INDEX links_by_child ON links (child);
+
+CREATE TABLE outlooks (
+    position INTEGER NOT NULL,
+    ours INTEGER NOT NULL,
+    opponent INTEGER NOT NULL,
+    value REAL NOT NULL,
+    support REAL NOT NULL,
+    gain REAL NOT NULL,
+    coverage REAL NOT NULL,
+    PRIMARY KEY (position, ours, opponent)
+) WITHOUT ROWID;
+
+CREATE TABLE experience (
+    position INTEGER NOT NULL,
+    opponent INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    score REAL NOT NULL,
+    weight REAL NOT NULL,
+    games REAL NOT NULL,
+    draws REAL NOT NULL,
+    visits REAL NOT NULL,
+    evaluation REAL,
+    backed_up REAL,
+    origin INTEGER NOT NULL,
+    engine INTEGER NOT NULL,
+    effort INTEGER NOT NULL,
+    PRIMARY KEY (position, opponent, move)
+) WITHOUT ROWID
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2)
 """Each takes a book to the next version. A released one is never edited."""
 
 VERSION = len(MIGRATIONS)

@@ -1,14 +1,17 @@
 """Tolerance-Thompson selection: the one rule by which any book move is chosen."""
 
+import math
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.evidence import evidence_at
+from uci_proxy.book.evidence import Evidence, evidence_at
+from uci_proxy.book.occasion import ANY_OCCASION, Occasion
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors
+from uci_proxy.book.replies import likely_replies
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 
@@ -22,12 +25,19 @@ class OutOfBook(NamedTuple):
     reason: str
 
 
+PAST_DEPTH = OutOfBook("past BookDepth")
+_NOT_IN_BOOK = "the position is not in the book"
 _ILLEGAL = OutOfBook("the book's moves here are illegal")
 
 
-def candidates(book: Book, board: chess.Board, policy: Policy) -> list[Candidate] | OutOfBook:
+def candidates(
+    book: Book, board: chess.Board, policy: Policy, occasion: Occasion = ANY_OCCASION
+) -> list[Candidate] | OutOfBook:
     """The moves that `choose` draws from."""
-    known = _worth_playing(book, board, policy)
+    if board.ply() >= policy.depth:
+        return PAST_DEPTH
+    evidence = evidence_at(book, position_key(board), occasion.opponent)
+    known = _worth_playing(evidence, board, policy, occasion)
     if isinstance(known, OutOfBook):
         return known
     moves = {text: legal_move(board, text) for text in known}
@@ -35,14 +45,23 @@ def candidates(book: Book, board: chess.Board, policy: Policy) -> list[Candidate
 
 
 def choose(
-    book: Book, board: chess.Board, policy: Policy, rng: random.Random
+    book: Book,
+    board: chess.Board,
+    policy: Policy,
+    rng: random.Random,
+    occasion: Occasion = ANY_OCCASION,
 ) -> Candidate | OutOfBook:
-    known = _worth_playing(book, board, policy)
+    if board.ply() >= policy.depth:
+        return PAST_DEPTH
+    evidence = evidence_at(book, position_key(board), occasion.opponent)
+    known = _worth_playing(evidence, board, policy, occasion)
     if isinstance(known, OutOfBook):
         return known
     # Only a hash collision or damage makes a move illegal, so only the one drawn is checked.
     while known:
-        text = list(known)[pick(list(known.values()), policy, rng)]
+        games = [evidence[text].played.games for text in known] if occasion.curiosity else ()
+        bonuses = [occasion.curiosity * math.sqrt(sum(games)) / (1 + count) for count in games]
+        text = list(known)[pick(list(known.values()), policy, rng, bonuses)]
         posterior = known.pop(text)
         if move := legal_move(board, text):
             return Candidate(move, posterior)
@@ -50,14 +69,12 @@ def choose(
 
 
 def _worth_playing(
-    book: Book, board: chess.Board, policy: Policy
+    moves: Mapping[str, Evidence], board: chess.Board, policy: Policy, occasion: Occasion
 ) -> dict[str, Posterior] | OutOfBook:
-    if board.ply() >= policy.depth:
-        return OutOfBook("past BookDepth")
-    moves = evidence_at(book, position_key(board))
-    known = posteriors(moves, policy.frequency, policy.imported_cap) if moves else None
+    known = posteriors(moves, policy.frequency, policy.imported_cap, occasion) if moves else None
     if not known:
-        return OutOfBook("the position is not in the book")
+        is_known = any(own.is_listed for own in moves.values())
+        return OutOfBook("no book move here may be played" if is_known else _NOT_IN_BOOK)
     if earlier := _earlier_setups(board):
         known = {text: known[text] for text in known if not _returns(board, text, earlier)}
     if not known:
@@ -89,7 +106,9 @@ def _earlier_setups(board: chess.Board) -> set[chess.Bitboard]:
     return setups
 
 
-def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> int:
+def pick(
+    options: Sequence[Posterior], policy: Policy, rng: random.Random, bonuses: Sequence[float] = ()
+) -> int:
     """Sample each move's score, then choose among those within the tolerance of the best."""
     if len(options) == 1:
         return 0
@@ -98,6 +117,8 @@ def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> in
     for wins, draws, losses in options:
         win, draw, loss = gamma(wins, 1), gamma(draws, 1), gamma(losses, 1)
         samples.append((win + draw_value * draw) / (win + draw + loss))
+    for index, bonus in enumerate(bonuses):
+        samples[index] += bonus
     best = max(samples)
     if not policy.tolerance:
         return samples.index(best)
@@ -109,7 +130,7 @@ def likeliest_reply(book: Book, board: chess.Board, move: chess.Move) -> chess.M
     """The most common answer to `move`, to ponder on."""
     board.push(move)
     try:
-        replies = evidence_at(book, position_key(board))
-        return legal_move(board, max(replies, key=lambda r: replies[r].imported.games, default=""))
+        replies = likely_replies(book, position_key(board))
+        return legal_move(board, max(replies, key=replies.__getitem__, default=""))
     finally:
         board.pop()

@@ -4,7 +4,7 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
@@ -40,6 +40,8 @@ class Book:
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:
         self.path = path
         self.db = db
+        self.before_commit: Callable[[], None] | None = None
+        """Work that the open transaction's changes have made necessary."""
 
     @classmethod
     def read(cls, path: Path, wait: float = 10.0) -> Self:
@@ -51,9 +53,12 @@ class Book:
         if not os.access(path.parent, os.W_OK) and mode == "mode=rw":
             mode = "immutable=1"
         with cls._opening(path, mode, wait) as book:
-            book.db.execute("PRAGMA query_only = ON")
-            if book._version() == 0:
+            version = book._version()
+            if version == 0:
                 raise BookError(path, "the file is empty. Fill it with 'uci-proxy book build'.")
+            # An older book reads as if its missing tables were empty.
+            book._migrate(version, "CREATE TEMP TABLE")
+            book.db.execute("PRAGMA query_only = ON")
         return book
 
     @classmethod
@@ -120,13 +125,20 @@ class Book:
         """One transaction, so that of many first users one creates the book and the rest wait."""
         with self.transaction():
             version = self._version()
-            for script in MIGRATIONS[version:]:
-                for statement in script.split(";"):
-                    self.db.execute(statement)
+            self._migrate(version)
             self.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.db.execute(f"PRAGMA user_version = {VERSION}")
             if seed and version == 0:
                 self._copy_rows(seed)
+            elif 0 < version < VERSION:
+                from uci_proxy.book.relearning import relearn
+
+                relearn(self)
+
+    def _migrate(self, version: int, create: str = "CREATE TABLE") -> None:
+        for script in MIGRATIONS[version:]:
+            for statement in script.replace("CREATE TABLE", create).split(";"):
+                self.db.execute(statement)
 
     def _copy_rows(self, source: Path) -> None:
         with Book.read(source) as seed:
@@ -150,10 +162,14 @@ class Book:
         self.db.execute("BEGIN IMMEDIATE")
         try:
             yield
+            if self.before_commit:
+                self.before_commit()
             self.db.execute("COMMIT")
         except BaseException:
             self.db.rollback()
             raise
+        finally:
+            self.before_commit = None
 
     def close(self) -> None:
         self.db.close()

@@ -10,16 +10,22 @@ from typing import Any
 import sqlite_utils
 
 from uci_proxy.book import games, imports
+from uci_proxy.book.analyses import all_analyses, count_analyses
 from uci_proxy.book.learning import lessons
-from uci_proxy.book.schema import MIGRATIONS
+from uci_proxy.book.relearning import relearn
+from uci_proxy.book.schema import MIGRATIONS, VERSION
 from uci_proxy.book.store import Book
-from uci_proxy.game.keys import legal_move
+from uci_proxy.book.visits import trail
+from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Tally
 from uci_proxy.game.written import same_name
 
 _TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(MIGRATIONS))
-_BOOK_MOVES = "(SELECT position, move FROM imported UNION SELECT position, move FROM borrowed)"
+_BOOK_MOVES = """(
+    SELECT position, move FROM imported UNION SELECT position, move FROM borrowed
+    UNION SELECT position, move FROM experience WHERE origin
+)"""
 
 
 def summary(book: Book) -> dict[str, Any]:
@@ -36,6 +42,7 @@ def summary(book: Book) -> dict[str, Any]:
         sources[row["source"]] += row["games"]
     return sizes | {
         "imported_games": db["imported_games"].count,
+        "analysed": count_analyses(book),
         "games": db["games"].count,
         **score._asdict(),
         "sources": dict(sources),
@@ -53,7 +60,11 @@ def problems(book: Book) -> list[str]:
         damage = [row[0] for row in book.db.execute("PRAGMA integrity_check(5)") if row[0] != "ok"]
         for table in _TABLES:
             book.db.execute(f"SELECT * FROM {table} LIMIT 0")
-        return damage or [*_learned_problems(book), *_imported_problems(book)]
+        return (
+            damage
+            or [*_learned_problems(book), *_imported_problems(book)]
+            or list(_graph_problems(book))
+        )
     except (sqlite3.DatabaseError, ValueError, TypeError, IndexError, AssertionError) as error:
         return [f"it cannot be read ({error})"]
     finally:
@@ -73,6 +84,25 @@ def _learned_problems(book: Book) -> Iterator[str]:
     rows = book.db.execute("SELECT * FROM learned")
     if wrong := sum(expected.pop(row[:3], None) != row[3:] for row in rows) + len(expected):
         yield f"{wrong} learned counts disagree with the games"
+
+
+def _graph_problems(book: Book) -> Iterator[str]:
+    for position, analysis in all_analyses(book):
+        board = analysis.line.board()
+        if position_key(board) != position or not all(
+            legal_move(board, m) for m in analysis.scores
+        ):
+            yield f"the analysis of {board.fen()} does not fit its position"
+    if book.db.execute("PRAGMA user_version").fetchone()[0] < VERSION:
+        return
+    # Sums of hashes, since a large book's visits need not fit in memory.
+    expected = sum(
+        hash((step.position, ours, record.started, row, *visit))
+        for record, row in games.with_rows(book)
+        for step, ours, visit in trail(record)
+    )
+    if expected != sum(map(hash, book.db.execute("SELECT * FROM visits"))):
+        yield "the visits disagree with the games"
 
 
 def _is_legal(record: GameRecord) -> bool:
@@ -141,4 +171,6 @@ def forget(book: Book, which: GameFilter, dry_run: bool = False) -> int:
         for uid in () if dry_run else uids:
             if found := games.with_claim(book, uid):
                 games.remove_game(book, found[0])
+        if uids and not dry_run:
+            relearn(book)
     return len(uids)

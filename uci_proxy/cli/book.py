@@ -7,6 +7,7 @@ from uci_proxy.cli.lazy import LazyGroup
 _MODULES = {
     "book_build": ("build",),
     "book_fill": ("learn", "starter"),
+    "book_grow": ("grow",),
     "book_read": ("show", "games"),
     "book_marks": ("ban", "prefer", "unmark", "marks"),
     "book_versions": ("snapshot", "merge", "diff", "export"),

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from uci_proxy.book.editing import check_target, editing
 from uci_proxy.book.pending import store_abandoned
 from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import announced_engine, engine_flag
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, progress
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, staged_progress
 from uci_proxy.cli.skips import SkipReporter
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_results import learn_from
-from uci_proxy.match.starter import Recipe, play_starter_games, store_starter_games
+from uci_proxy.match.starter import Recipe, make_starter
+from uci_proxy.workers.pool import Pool
 
 
 @click.command()
@@ -52,8 +52,8 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
 @click.command()
 @click.argument("out", type=FILE)
 @engine_flag
-@click.option("--games", type=COUNT, default=3000, help="Each adds at most one position.")
-@click.option("--nodes", type=COUNT, default=300_000, help="For each position's analysis.")
+@click.option("--games", type=COUNT, default=3000, help="And about as many analyses.")
+@click.option("--nodes", type=COUNT, default=150_000, help="For a position's first analysis.")
 @click.option("--concurrency", type=COUNT, default=os.cpu_count(), help="Games at a time.")
 def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) -> None:
     """Make a new book from an engine's own analysis and play, as the starter book was made.
@@ -64,12 +64,7 @@ def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) ->
     """
     if out.exists():
         raise UserError(f"{out} exists already. Choose a new name.")
-    command = announced_engine(engine)
-    check_target(out)
-    with progress("Playing", games) as bar:
-        played = play_starter_games(
-            command, Recipe(games, nodes, 1500, 1), concurrency, bar.advance
-        )
-    with editing(out) as book:
-        moves = store_starter_games(book, played)
-    click.echo(f"{out}: {moves} moves from {games} games.")
+    announced_engine(engine)
+    with staged_progress({"Analysing": "positions", "Playing": "games"}) as progress:
+        make_starter(out, Recipe(engine, games, nodes), Pool(concurrency), progress)
+    click.echo(f"Made {out} from {games} games. See 'uci-proxy book summary'.")

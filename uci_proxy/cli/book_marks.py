@@ -29,7 +29,7 @@ def _marking(name: str, mark: Mark, purpose: str) -> click.Command:
         if not board.move_stack or not move.strip():
             raise click.UsageError("MOVE is empty.")
         last = board.pop()
-        with Book.write(path) as book:
+        with Book.write(path) as book, book.transaction():
             set_mark(book, board, last, mark, note)
         if as_json:
             print_json({"fen": board.fen(), "san": board.san(last), "mark": MARK_NAMES[mark]})

@@ -6,8 +6,11 @@ import chess
 import click
 
 from uci_proxy.book.evidence import MARK_NAMES
-from uci_proxy.book.explain import PositionReport, explain
+from uci_proxy.book.experience import ORIGIN_NAMES, Experience
+from uci_proxy.book.explain import MoveReport, PositionReport, explain
 from uci_proxy.book.games import all_games
+from uci_proxy.book.occasion import ANYONE
+from uci_proxy.book.opponents import opponent_named
 from uci_proxy.book.pending import read_up_to_date
 from uci_proxy.cli.arguments import (
     board_from,
@@ -22,18 +25,29 @@ from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Tally
 
 _SHOWN_PLIES = 8
+_NO_EXPERIENCE = Experience(0.5, 0.0)
 
 
 @click.command()
 @book_argument
 @moves_flag
 @fen_flag
+@click.option("--opponent", metavar="NAME", help="Against this one, as 'book games' names it.")
 @set_flag
 @json_flag
-def show(path: Path, moves: str, fen: str | None, settings: tuple[str, ...], as_json: bool) -> None:
-    """Show one position's moves, and how often each is chosen.
+def show(
+    path: Path,
+    moves: str,
+    fen: str | None,
+    opponent: str | None,
+    settings: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Show one position's moves, the evidence on each, and how often it is chosen.
 
-    Counts are wins-draws-losses of the side that moves. BOOK defaults to your own.
+    Counts are wins-draws-losses, and the rest are per cent, for the side that moves. Prior is
+    from imported games, Eval from the engine, and Backed from the positions that follow.
+    Score joins them with the learned results. BOOK defaults to your own.
 
     \b
     Example:
@@ -41,7 +55,9 @@ def show(path: Path, moves: str, fen: str | None, settings: tuple[str, ...], as_
     """
     board, policy = board_from(fen, moves), policy_from(settings)
     with read_up_to_date(path) as book:
-        report = explain(book, board, policy)
+        report = explain(
+            book, board, policy, opponent_named(book, opponent) if opponent else ANYONE
+        )
     if as_json:
         print_json(position_json(report))
     else:
@@ -50,42 +66,65 @@ def show(path: Path, moves: str, fen: str | None, settings: tuple[str, ...], as_
 
 
 def position_json(report: PositionReport) -> dict[str, object]:
-    moves = [
-        {
-            "uci": move.uci,
-            "san": move.san,
-            "imported": move.evidence.imported,
-            "learned": move.evidence.learned,
-            "forfeits": move.evidence.forfeited,
-            "weight": move.evidence.weight,
-            "mark": MARK_NAMES[move.evidence.mark],
-            "note": move.note,
-            "score": move.score,
-            "probability": move.probability,
-        }
-        for move in report.moves
-    ]
-    return {"fen": report.fen, "moves": moves, "out_of_book": report.out_of_book}
+    return {
+        "fen": report.fen,
+        "moves": list(map(_move_json, report.moves)),
+        "out_of_book": report.out_of_book,
+        "analysis_depth": report.analysis_depth,
+        "thinking": report.thinking,
+    }
+
+
+def _move_json(move: MoveReport) -> dict[str, object]:
+    experience = move.evidence.experience or _NO_EXPERIENCE
+    return {
+        "uci": move.uci,
+        "san": move.san,
+        "imported": move.evidence.imported,
+        "learned": move.evidence.learned,
+        "forfeits": move.evidence.forfeited,
+        "weight": move.evidence.weight,
+        "mark": MARK_NAMES[move.evidence.mark],
+        "note": move.note,
+        "found_by": ORIGIN_NAMES[experience.origin],
+        "prior": move.prior,
+        "cp": move.cp,
+        "evaluation": experience.evaluation,
+        "backed_up": experience.backed_up,
+        "evaluation_games": experience.weight - experience.games,
+        "result_games": experience.games,
+        "score": move.score,
+        "interval": move.interval,
+        "probability": move.probability,
+    }
 
 
 def print_position(report: PositionReport) -> None:
+    headings = ["Move", ">Imported", ">Prior", ">Learned", ">Eval", ">Backed", ">Score"]
     if report.moves:
-        print_table(
-            ["Move", ">Imported", ">Learned", ">Score", ">Chosen", ""],
-            [
-                (
-                    move.san,
-                    _tally(move.evidence.imported),
-                    _tally(move.evidence.learned),
-                    "" if move.score is None else f"{move.score:.1%}",
-                    f"{move.probability:.1%}",
-                    ": ".join(filter(None, [MARK_NAMES[move.evidence.mark], move.note])),
-                )
-                for move in report.moves
-            ],
-        )
+        print_table([*headings, ">95%", ">Chosen", ""], map(_move_row, report.moves))
+    if report.analysis_depth:
+        click.echo(f"Analysed to depth {report.analysis_depth}.")
     if report.out_of_book:
         click.echo(f"The engine thinks here: {report.out_of_book}.")
+
+
+def _move_row(move: MoveReport) -> list[str]:
+    experience = move.evidence.experience or _NO_EXPERIENCE
+    return [
+        move.san,
+        _tally(move.evidence.imported),
+        _per_cent(move.prior),
+        _tally(move.evidence.learned),
+        *map(_per_cent, (experience.evaluation, experience.backed_up, move.score)),
+        "-".join(f"{100 * end:.0f}" for end in move.interval or ()),
+        f"{move.probability:.1%}",
+        ": ".join(filter(None, [MARK_NAMES[move.evidence.mark], move.note])),
+    ]
+
+
+def _per_cent(score: float | None) -> str:
+    return "" if score is None else f"{100 * score:.1f}"
 
 
 def _tally(tally: Tally) -> str:

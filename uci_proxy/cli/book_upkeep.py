@@ -33,7 +33,8 @@ def summary(path: Path, as_json: bool) -> None:
     sources = ", ".join(f"{count} {source}" for source, count in facts["sources"].items())
     click.echo(
         "{path}: format {format}, {megabytes:.1f} MB\n"
-        "{moves} moves in {positions} positions; {imported_games} imported games\n"
+        "{moves} moves in {positions} positions, {analysed} of them analysed\n"
+        "{imported_games} imported games\n"
         "{games} own games: +{wins} ={draws} -{losses}{known}\n"
         "{bans} banned and {preferences} preferred moves".format(
             path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts

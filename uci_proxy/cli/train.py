@@ -16,7 +16,7 @@ from uci_proxy.match import train as training
 from uci_proxy.match import wording
 from uci_proxy.match.compare import Comparison
 from uci_proxy.match.lineup import NO_BOOK, STARTER, training_lineup
-from uci_proxy.match.setup import Setup
+from uci_proxy.match.setup import Growth, Setup
 from uci_proxy.match.standings import Standings
 
 
@@ -24,8 +24,24 @@ from uci_proxy.match.standings import Standings
 @click.argument("path", metavar="BOOK", type=FILE)
 @click.option("--games", type=COUNT, default=1000, help="Games to learn from, in pairs.")
 @click.option("--gate", is_flag=True, help="Keep the learning only if it passes the SPRT.")
+@click.option(
+    "--analysis",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1000),
+    default=Growth().share,
+    help="Time for analysis, as a multiple of the games' own; 0 is none.",
+)
+@click.option(
+    "--analysis-size",
+    metavar="TIMES",
+    type=click.FloatRange(1, 100_000),
+    default=Growth().size,
+    help="A first analysis, as a multiple of a move's search.",
+)
 @match_flags
-def train(path: Path, games: int, gate: bool, **flags: Any) -> None:
+def train(
+    path: Path, games: int, gate: bool, analysis: float, analysis_size: float, **flags: Any
+) -> None:
     """Let a book learn offline, against itself or each --opponent in turn.
 
     A BOOK that does not exist is created from the starter book.
@@ -38,7 +54,8 @@ def train(path: Path, games: int, gate: bool, **flags: Any) -> None:
     question, policy = question_from(flags), policy_from(flags["settings"])
     # A test that cannot run should fail now, not after the training.
     Standings(question, third_party=False)
-    setup, books = training_lineup(policy_from(["BookFrequency=0", *flags["settings"]]), conditions)
+    exploring = policy_from(["BookFrequency=0", *flags["settings"]])
+    setup, books = training_lineup(exploring, Growth(analysis, analysis_size), conditions)
     if str(path).lower() in (NO_BOOK, STARTER):
         raise click.UsageError(f"'{path}' cannot learn. Name a file, such as my.sqlite.")
     if not path.exists():
@@ -69,6 +86,9 @@ def train(path: Path, games: int, gate: bool, **flags: Any) -> None:
 def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
     return census_json(setup, done.census) | {
         "learned_games": done.learned_games,
+        "analyses": done.analyses,
+        "playing_seconds": done.playing_seconds,
+        "analysis_seconds": done.analysis_seconds,
         "gate": done.gate and comparison_json(done.gate),
         "replaced": done.old_book is not None,
         "old_book": done.old_book and str(done.old_book),
@@ -80,6 +100,9 @@ def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
     census = done.census
     score = wording.score_text(census.scores[0])
     click.echo(f"Learned from {done.learned_games} of {census.games} games; score {score}.")
+    if done.analyses:
+        share = done.analysis_seconds / done.playing_seconds
+        click.echo(f"Analysed {done.analyses} positions, in {share:.0%} of the games' own time.")
     for line in wording.fault_lines(setup, census):
         click.echo(line)
     if census.only_repeats:

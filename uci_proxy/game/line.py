@@ -14,6 +14,12 @@ class Line(NamedTuple):
     """Legal moves in UCI notation."""
     chess960: bool = False
 
+    @classmethod
+    def of(cls, board: chess.Board) -> "Line":
+        fen = board.root().fen()
+        moves = tuple(move.uci() for move in board.move_stack)
+        return cls(None if fen == chess.STARTING_FEN else fen, moves, board.chess960)
+
     def board(self, plies: int | None = None) -> chess.Board:
         board = start_board(self.fen, self.chess960)
         for move in self.moves[:plies]:

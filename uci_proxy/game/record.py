@@ -17,6 +17,8 @@ class Note(NamedTuple):
     cp: int | None = None
     mate: int | None = None
     depth: int | None = None
+    effort: int | None = None
+    """The search's size. None for one that was cut short or weakened, whose move is not kept."""
 
 
 @dataclass(frozen=True)

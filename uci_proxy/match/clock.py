@@ -1,10 +1,12 @@
 """One game's clocks and search limits."""
 
 import random
+from dataclasses import replace
 
 import chess
 
 from uci_proxy.match.setup import Limits
+from uci_proxy.uci.effort import effort_of
 
 
 class Clock:
@@ -46,3 +48,9 @@ class Clock:
         if control.moves and move_number % control.moves == 0:
             self._left[color] += control.seconds
         return True
+
+
+def usual_effort(limits: Limits) -> int:
+    """The size of a search early in a game."""
+    clock = Clock(replace(limits, jitter=0), random.Random(0))
+    return effort_of(clock.go_line(1).split(), white=True)

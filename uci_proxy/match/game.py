@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import chess
 
+from uci_proxy.analysis.study import Study
+from uci_proxy.book.occasion import ANYONE, Occasion, name_id
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.selection import Candidate, choose
 from uci_proxy.book.store import Book
@@ -18,7 +20,8 @@ from uci_proxy.game.verdicts import by_rules
 from uci_proxy.match.clock import Clock
 from uci_proxy.match.referee import Referee
 from uci_proxy.match.setup import Adjudication, Limits
-from uci_proxy.uci.lines import final_evaluation, position_line
+from uci_proxy.uci.effort import effort_of
+from uci_proxy.uci.lines import final_evaluation, host_text, position_line
 
 
 class Fault(StrEnum):
@@ -32,6 +35,19 @@ class Seat(NamedTuple):
     engine: EngineClient
     book: Book | None = None
     policy: Policy = Policy()
+    study: Study | None = None
+    opponent: int = ANYONE
+    curiosity: float = 0.0
+
+    def book_move(self, board: chess.Board, effort: int, rng: random.Random) -> chess.Move | None:
+        if not self.book or board.ply() >= self.policy.depth:
+            return None
+        if self.study and (move := self.study.move(self.book, board)):
+            return move
+        engine = name_id(host_text(self.engine.name))
+        occasion = Occasion(self.opponent, engine, effort, self.curiosity)
+        choice = choose(self.book, board, self.policy, rng, occasion)
+        return choice.move if isinstance(choice, Candidate) else None
 
 
 class Played(NamedTuple):
@@ -58,14 +74,14 @@ def play_game(
         )
 
     while True:
-        engine, book, policy = seats[len(moves) % 2]
-        choice = choose(book, board, policy, rng) if book else None
-        if isinstance(choice, Candidate):
-            move, note = choice.move, Note(book=True)
+        seat = seats[len(moves) % 2]
+        engine, go = seat.engine, clock.go_line(board.fullmove_number)
+        effort = effort_of(go.split(), board.turn)
+        if move := seat.book_move(board, effort, rng):
+            note = Note(book=True)
             clock.spend(board.turn, 0, board.fullmove_number)
         else:
             position = position_line(None, moves)
-            go = clock.go_line(board.fullmove_number)
             try:
                 reply = engine.search(position, go, clock.patience(board.turn))
             except EngineFailure as failure:
@@ -78,7 +94,7 @@ def play_game(
                     Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}."
                 )
             cp, mate, depth, _ = final_evaluation(reply.infos)
-            move, note = answer, Note(False, cp, mate, depth)
+            move, note = answer, Note(False, cp, mate, depth, effort)
         board.push(move)
         moves.append(move.uci())
         notes.append(note)

@@ -15,6 +15,8 @@ from typing import Any, Self
 
 from uci_proxy.errors import UserError
 from uci_proxy.folders import data_folder
+from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.locks import FileLock
@@ -137,7 +139,9 @@ class Journal:
 def _entry(game: Game) -> dict[str, Any]:
     moves, notes, verdict, detail = game.played
     sides = {"white": game.white, "black": game.black, "engines": game.engines}
-    return sides | {"moves": " ".join(moves), "notes": notes, "detail": detail} | verdict._asdict()
+    entry = sides | {"moves": " ".join(moves), "notes": notes, "detail": detail}
+    analyses = [(len(analysis.line.moves), *analysis[1:]) for analysis in game.analyses]
+    return entry | verdict._asdict() | {"analyses": analyses, "seconds": game.seconds}
 
 
 def _game(entry: dict[str, Any]) -> Game:
@@ -147,4 +151,10 @@ def _game(entry: dict[str, Any]) -> Game:
     notes = tuple(Note(*note) for note in entry["notes"])
     played = Played(tuple(entry["moves"].split()), notes, verdict, entry["detail"])
     white, black = entry["engines"]
-    return Game(entry["white"], entry["black"], (white, black), played)
+    analyses = tuple(
+        Analysis(Line(None, played.moves[:ply]), *rest) for ply, *rest in entry.get("analyses", ())
+    )
+    playing, analysing = entry.get("seconds", (0.0, 0.0))
+    return Game(
+        entry["white"], entry["black"], (white, black), played, analyses, (playing, analysing)
+    )

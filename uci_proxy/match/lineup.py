@@ -8,7 +8,7 @@ from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import is_sqlite
 from uci_proxy.errors import UserError
 from uci_proxy.folders import starter_book, typed_path
-from uci_proxy.match.setup import Adjudication, Limits, Setup, Side
+from uci_proxy.match.setup import Adjudication, Growth, Limits, Setup, Side
 from uci_proxy.match.train import LEARNER
 
 NO_BOOK = "none"
@@ -33,10 +33,11 @@ class _Lineup:
         self.sides: list[Side] = []
         self.books: dict[str, Path] = {}
 
-    def seat(self, name: str, book: str | None, policy: Policy) -> None:
-        self.sides.append(
-            Side(name, book, policy, self._conditions.engine, self._conditions.options)
-        )
+    def seat(
+        self, name: str, book: str | None, policy: Policy, growth: Growth | None = None
+    ) -> None:
+        conditions = self._conditions
+        self.sides.append(Side(name, book, policy, conditions.engine, conditions.options, growth))
 
     def shelve(self, text: str) -> str | None:
         """The name under which workers know this book."""
@@ -81,11 +82,13 @@ def comparison_lineup(
     return lineup.setup([((0, 2), (1, 2)) if conditions.opponents else ((0, 1),)]), lineup.books
 
 
-def training_lineup(policy: Policy, conditions: Conditions) -> tuple[Setup, dict[str, Path]]:
+def training_lineup(
+    policy: Policy, growth: Growth, conditions: Conditions
+) -> tuple[Setup, dict[str, Path]]:
     """The learner meets each opponent in turn, or itself if there is none."""
     lineup = _Lineup(conditions)
-    lineup.seat("Learner", LEARNER, policy)
+    lineup.seat("Learner", LEARNER, policy, growth)
     lineup.seat_opponents()
     if not conditions.opponents:
-        lineup.seat("Learner 2", LEARNER, policy)
+        lineup.seat("Learner 2", LEARNER, policy, growth)
     return lineup.setup([((0, side),) for side in range(1, len(lineup.sides))]), lineup.books

@@ -58,6 +58,17 @@ class Adjudication:
     max_moves: int = 300
 
 
+class Growth(NamedTuple):
+    """Analysis in training games."""
+
+    share: float = 0.9
+    """Of the time that the games themselves take; 0 is none."""
+    size: float = 25
+    """The size of an analysis, as a multiple of a move's search."""
+    curiosity: float = 0.05
+    """The bonus for moves that have had few of their position's games."""
+
+
 @dataclass(frozen=True)
 class Side:
     name: str
@@ -67,6 +78,7 @@ class Side:
     engine: str = ""
     """As the user wrote it; each worker finds the program on its own machine."""
     options: dict[str, str] = field(default_factory=dict)
+    growth: Growth | None = None
 
 
 @dataclass(frozen=True)

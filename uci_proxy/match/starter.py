@@ -1,134 +1,111 @@
-"""Make a book from an engine's own analysis and play.
+"""Make a book for any opponent: grow and train an empty one, then keep what is general.
 
-Each game follows analysed moves, chosen at random among the nearly best, and has one more
-position analysed where they run out. Quick searches then play it to its end. So a move's
-frequency reflects the analysis, and its counts are real results.
+The analyses stay. The games turn into imported ones, so that they give each move a record
+without passing for the user's own, and no value rests on one sparring partner's mistakes.
 """
 
-import math
 import random
-import re
 import struct
+import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import chess
 
+from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.analysis.grow import Assignment, Budget, grow
 from uci_proxy.book import imports
+from uci_proxy.book.analyses import all_analyses
+from uci_proxy.book.editing import check_target, editing
+from uci_proxy.book.games import all_games
+from uci_proxy.book.learning import add_analysis
+from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import Book
-from uci_proxy.engine.client import EngineClient
-from uci_proxy.game.keys import position_key
+from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
-from uci_proxy.game.verdicts import by_rules
-from uci_proxy.uci.lines import final_evaluation, position_line
+from uci_proxy.match.coordinator import Logistics
+from uci_proxy.match.lineup import NO_BOOK, Conditions, training_lineup
+from uci_proxy.match.setup import Adjudication, Growth, Limits, Streak
+from uci_proxy.match.train import train
+from uci_proxy.workers.pool import Pool
 
-_PLIES = 20
-_LINES = 4
-_WORST_CP = 35
-_TEMPERATURE_CP = 16
-_STRANGER_SHARE = 0.3
-"""Games in which one side plays by quick search from the start, to meet moves off the book."""
-_RESIGN_CP = 500
-_LAST_PLY = 240
-_SEARCH_SECONDS = 600
-_VARIATION = re.compile(r" multipv (\d+) score (cp|mate) (-?\d+) (?!\w+bound).*\bpv (\S+)")
+_BROAD = Policy(depth=24, tolerance=0.08, frequency=0)
+_PLAY = Limits(nodes=1500, jitter=0.95)
+"""Searches of very different sizes make the sparring partner play like many engines."""
+_ADJUDICATION = Adjudication(resign=Streak(500, 2), max_moves=120)
+_GROWN_SHARE = 0.5
+_SEARCHES_A_GAME = 110
+_LEAST_GAMES = 2
+
+Progress = Callable[[str, int, int], None]
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
+    engine: str
     games: int
-    analysis_nodes: int
-    play_nodes: int
-    seed: int
+    """Also about the number of analyses."""
+    nodes: int
 
 
-class _Maker:
-    def __init__(self, command: list[str], recipe: Recipe) -> None:
-        self.command, self.recipe = command, recipe
-        self.games: list[imports.OpeningRow] = []
-        self._weights: dict[int, dict[str, float]] = {}
-        self._unplayed = iter(range(recipe.games))
+def make_starter(out: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
+    check_target(out)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "trained.sqlite")
+        _grow(path, recipe, pool, progress)
+        _train(path, recipe, pool, progress)
+        with Book.read(path) as trained, editing(out) as book:
+            _distil(trained, book)
 
-    def work(self, progress: Callable[[], None]) -> None:
-        with (
-            EngineClient(self.command, {"MultiPV": str(_LINES)}) as analyst,
-            EngineClient(self.command, {}) as player,
-        ):
-            while (number := next(self._unplayed, None)) is not None:
-                player.new_game()
-                self._play(analyst, player, random.Random(f"{self.recipe.seed}/{number}"))
-                progress()
 
-    def cancel(self) -> None:
-        self._unplayed = iter(range(0))
-
-    def _play(self, analyst: EngineClient, player: EngineClient, rng: random.Random) -> None:
-        board, line = chess.Board(), Line()
-        stranger = rng.choice(chess.COLORS) if rng.random() < _STRANGER_SHARE else None
-        analysed_plies: list[int] = []
-        in_book, lost_plies, result = True, 0, None
-        while result is None:
-            if in_book and board.turn != stranger and board.ply() < _PLIES:
-                key = position_key(board)
-                in_book = key in self._weights
-                if not in_book:
-                    self._weights[key] = self._analyse(analyst, line)
-                weights = self._weights[key]
-                # A move's only game so far must be the best move's.
-                drawn = rng.choices(list(weights), list(weights.values()))[0]
-                move = drawn if in_book else next(iter(weights))
-                analysed_plies.append(board.ply())
-            else:
-                nodes = round(self.recipe.play_nodes * rng.uniform(0.5, 1.5))
-                reply = player.search(
-                    position_line(None, line.moves), f"go nodes {nodes}", _SEARCH_SECONDS
-                )
-                move, cp = reply.move, final_evaluation(reply.infos).cp
-                lost_plies = lost_plies + 1 if cp is not None and abs(cp) >= _RESIGN_CP else 0
-                if cp is not None and lost_plies >= 4:
-                    result = Result.won_by(board.turn == (cp > 0))
-            line = line.then(board.push_uci(move).uci())
-            if verdict := by_rules(board):
-                result = verdict.result
-            elif board.ply() >= _LAST_PLY:
-                result = result or Result.DRAW
-        self.games.append(opening_row(line, result, analysed_plies))
-
-    def _analyse(self, analyst: EngineClient, line: Line) -> dict[str, float]:
-        """The nearly best moves with their weights, best first."""
-        # Most games pass through the first few positions, so those earn longer searches.
-        nodes = self.recipe.analysis_nodes * max(1, 16 >> len(line.moves))
-        reply = analyst.search(
-            position_line(None, line.moves), f"go nodes {nodes}", _SEARCH_SECONDS
+def _grow(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
+    analyst = partial(Analyst, recipe.engine, {}, Measure.NODES, _PLAY.watchdog)
+    count = round(_GROWN_SHARE * recipe.games)
+    with Book.write(path, create=True) as book:
+        done = grow(
+            book,
+            Assignment(analyst, recipe.nodes, _BROAD),
+            Budget(positions=count),
+            pool,
+            lambda now: progress("Analysing", now.positions, count),
         )
-        latest = {
-            int(found[1]): (found[4], int(found[3]) * (1 if found[2] == "cp" else 10_000))
-            for found in map(_VARIATION.search, reply.infos)
-            if found
-        }
-        scores = dict(latest.values()) or {reply.move: 0}
-        best = max(scores.values())
-        return {
-            move: math.exp((scores[move] - best) / _TEMPERATURE_CP)
-            for move in sorted(scores, key=scores.__getitem__, reverse=True)
-            if best - scores[move] <= _WORST_CP
-        }
+    if done.interrupted:
+        raise KeyboardInterrupt
 
 
-def play_starter_games(
-    command: list[str], recipe: Recipe, concurrency: int, progress: Callable[[], None]
-) -> list[imports.OpeningRow]:
-    maker = _Maker(command, recipe)
-    with ThreadPoolExecutor(concurrency) as pool:
-        try:
-            for worker in [pool.submit(maker.work, progress) for _ in range(concurrency)]:
-                worker.result()
-        finally:
-            maker.cancel()
-    return maker.games
+def _train(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
+    size = recipe.nodes / _PLAY.nodes
+    growth = Growth((1 - _GROWN_SHARE) * size / _SEARCHES_A_GAME, size)
+    conditions = Conditions(_PLAY, _ADJUDICATION, recipe.engine, opponents=[NO_BOOK])
+    setup, books = training_lineup(_BROAD, growth, conditions)
+    logistics = Logistics(pool, path.with_suffix(".jsonl"))
+    done = train(
+        *(path, setup, books, recipe.games, logistics),
+        lambda now: progress("Playing", now.census.games, recipe.games),
+    )
+    if done.interrupted:
+        raise KeyboardInterrupt
+
+
+def _distil(trained: Book, book: Book) -> None:
+    analyses = dict(all_analyses(trained))
+    rows = []
+    for record in all_games(trained):
+        board, counted = chess.Board(), []
+        for ply, move in enumerate(map(chess.Move.from_uci, record.line.moves[: _BROAD.depth])):
+            analysis = analyses.get(position_key(board))
+            if analysis and move_key(board, move) in analysis.scores:
+                counted.append(ply)
+            board.push(move)
+        if counted:
+            rows.append(opening_row(record.line, record.verdict.result, counted))
+    imports.add_opening_rows(book, rows)
+    imports.recount(book, None, _LEAST_GAMES)
+    for analysis in analyses.values():
+        add_analysis(book, analysis)
 
 
 def opening_row(line: Line, result: Result, counted: list[int]) -> imports.OpeningRow:
@@ -136,10 +113,3 @@ def opening_row(line: Line, result: Result, counted: list[int]) -> imports.Openi
     codes = [code if ply in counted else code | UNCOUNTED for ply, code in enumerate(codes)]
     moves = struct.pack(f"<{len(codes)}H", *codes)
     return random.getrandbits(63), result.half_points(chess.WHITE), moves, None
-
-
-def store_starter_games(book: Book, games: list[imports.OpeningRow]) -> int:
-    """Returns the number of moves in the book."""
-    imports.add_opening_rows(book, games)
-    imports.recount(book, None, 1)
-    return imports.count_book_moves(book)

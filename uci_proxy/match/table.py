@@ -2,13 +2,19 @@
 
 import contextlib
 import random
+import time
 from typing import NamedTuple
 
+from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.analysis.study import Study
+from uci_proxy.book.occasion import name_id
 from uci_proxy.book.store import Book
 from uci_proxy.engine.client import EngineClient, EngineFailure
 from uci_proxy.engine.command import engine_command
+from uci_proxy.game.analysis import Analysis
+from uci_proxy.match.clock import usual_effort
 from uci_proxy.match.game import Played, Seat, play_game
-from uci_proxy.match.setup import Setup
+from uci_proxy.match.setup import Limits, Setup, Side
 from uci_proxy.uci.lines import host_text
 from uci_proxy.workers.interface import Files
 
@@ -19,6 +25,9 @@ class Game(NamedTuple):
     """Indexes into the setup's sides."""
     engines: tuple[str, str]
     played: Played
+    analyses: tuple[Analysis, ...] = ()
+    seconds: tuple[float, float] = (0.0, 0.0)
+    """For the play, and for the analyses."""
 
     def result_for(self, side: int) -> int:
         """In half points."""
@@ -38,6 +47,8 @@ class Table:
     def __init__(self, setup: Setup, seed: int) -> None:
         self._setup, self._seed = setup, seed
         self._engines: dict[int, EngineClient] = {}
+        # Only learners analyse, and they all share one engine and one book.
+        self._study = _study_for(setup.sides[0], setup.limits)
 
     def run(self, task: int, files: Files) -> Round:
         """The same round number gives the same random choices, on any worker."""
@@ -49,12 +60,25 @@ class Table:
 
     def _play(self, indexes: tuple[int, int], books: dict[str, Book], rng: random.Random) -> Game:
         setup = self._setup
-        white, black = (
-            Seat(self._fresh_engine(index), books.get(side.book or ""), side.policy)
-            for index, side in ((index, setup.sides[index]) for index in indexes)
-        )
-        played = play_game((white, black), setup.limits, setup.adjudication, rng)
-        game = Game(*indexes, (host_text(white.engine.name), host_text(black.engine.name)), played)
+        engines = [self._fresh_engine(index) for index in indexes]
+        white, black = (host_text(engine.name) for engine in engines)
+        sides = [setup.sides[index] for index in indexes]
+        seats = [
+            Seat(
+                engine,
+                books.get(side.book or ""),
+                side.policy,
+                self._study if side.growth else None,
+                name_id(opponent),
+                side.growth.curiosity if side.growth else 0.0,
+            )
+            for engine, side, opponent in zip(engines, sides, (black, white), strict=True)
+        ]
+        started = time.perf_counter()
+        played = play_game(seats, setup.limits, setup.adjudication, rng)
+        seconds = time.perf_counter() - started
+        analyses, spent = self._study.end_game(seconds) if self._study else ((), 0.0)
+        game = Game(*indexes, (white, black), played, analyses, (seconds - spent, spent))
         if played.verdict.forfeit:
             self._engines.pop(game.offender).close()
         return game
@@ -73,5 +97,16 @@ class Table:
         return engine
 
     def close(self) -> None:
+        if self._study:
+            self._study.close()
         while self._engines:
             self._engines.popitem()[1].close()
+
+
+def _study_for(side: Side, limits: Limits) -> Study | None:
+    if not side.growth or not side.growth.share:
+        return None
+    timed = limits.clock or limits.movetime
+    measure = Measure.MOVETIME if timed else Measure.NODES if limits.nodes else Measure.DEPTH
+    analyst = Analyst(side.engine, side.options, measure, limits.watchdog)
+    return Study(analyst, round(side.growth.size * usual_effort(limits)), side.growth.share)

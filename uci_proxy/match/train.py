@@ -10,7 +10,9 @@ from pathlib import Path
 
 import chess
 
+from uci_proxy.book.analyses import all_analyses
 from uci_proxy.book.games import games_named, has_twin
+from uci_proxy.book.learning import add_analysis
 from uci_proxy.book.settling import record_game
 from uci_proxy.book.snapshot import snapshot
 from uci_proxy.book.store import Book
@@ -37,6 +39,9 @@ Gate = Callable[[Path, Path], Comparison]
 class Training:
     census: Census
     learned_games: int = 0
+    analyses: int = 0
+    playing_seconds: float = 0.0
+    analysis_seconds: float = 0.0
     interrupted: bool = False
     gate: Comparison | None = None
     old_book: Path | None = None
@@ -102,11 +107,20 @@ def _learn(
                     for index, game in enumerate(finished.games):
                         uid = f"{match_id}-{finished.number}.{index}"
                         training.learned_games += fresh[index] and _store(book, setup, game, uid)
+                        _store_analyses(book, game, training)
                 if coordinator.workers:
                     coordinator.workers.refresh(LEARNER, partial(snapshot, book))
                 progress(training)
     except KeyboardInterrupt:
         training.interrupted = True
+
+
+def _store_analyses(book: Book, game: Game, training: Training) -> None:
+    for analysis in game.analyses:
+        add_analysis(book, analysis)
+    training.analyses += len(game.analyses)
+    training.playing_seconds += game.seconds[0]
+    training.analysis_seconds += game.seconds[1]
 
 
 def _store(book: Book, setup: Setup, game: Game, uid: str) -> bool:
@@ -154,4 +168,6 @@ def _pass_gate(path: Path, trained: Path, match_id: str, gate: Gate, training: T
             with book.transaction():
                 for record in games_named(source, match_id):
                     record_game(book, record)
+                for _, analysis in all_analyses(source):
+                    add_analysis(book, analysis)
         trained.unlink()

@@ -36,6 +36,13 @@ class EngineOptions:
     def value(self, name: str) -> str:
         return self._values.get(name.lower(), ("", ""))[1]
 
+    @property
+    def is_weakened(self) -> bool:
+        """The user has asked the engine to play below its strength."""
+        skill, level = self.handshake.options.get("skill level"), self.value("Skill Level")
+        is_lowered = skill and level and f" max {level} " not in f"{skill.details} "
+        return bool(is_lowered) or self.value("UCI_LimitStrength").lower() == "true"
+
     def offer(self) -> list[Declaration]:
         self._offered = self.handshake
         offered = []

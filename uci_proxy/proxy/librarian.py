@@ -8,6 +8,7 @@ from pathlib import Path
 
 import chess
 
+from uci_proxy.book.occasion import Occasion
 from uci_proxy.book.selection import OutOfBook, choose, likeliest_reply
 from uci_proxy.book.store import Book, BookError
 from uci_proxy.folders import default_book, starter_book, typed_path
@@ -38,12 +39,12 @@ class Librarian:
         self._seed: Value = 0
         self._rng = random.Random()
 
-    def ask(self, board: chess.Board, ponder: bool) -> BookMove | OutOfBook:
+    def ask(self, board: chess.Board, occasion: Occasion, ponder: bool) -> BookMove | OutOfBook:
         self._follow_settings()
         if not self._book:
             return OutOfBook("the book could not be opened")
         try:
-            choice = choose(self._book, board, self._settings.policy, self._rng)
+            choice = choose(self._book, board, self._settings.policy, self._rng, occasion)
             if isinstance(choice, OutOfBook):
                 return choice
             reply = likeliest_reply(self._book, board, choice.move) if ponder else None

@@ -4,17 +4,20 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.selection import OutOfBook
+from uci_proxy.book.occasion import Occasion, name_id
+from uci_proxy.book.selection import PAST_DEPTH, OutOfBook
 from uci_proxy.game.cursor import Cursor
 from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Log, Tell, TickIn, ToEngine, ToHost
 from uci_proxy.proxy.engine_options import EngineOptions
 from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
 from uci_proxy.proxy.tracker import Tracker
+from uci_proxy.uci.effort import UNLIMITED, effort_of
 from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
 
 _GAME_OVER = "the game is over"
@@ -31,8 +34,8 @@ class BookMove(NamedTuple):
     ponder: chess.Move | None = None
 
 
-AskBook = Callable[[chess.Board, bool], BookMove | OutOfBook]
-"""Takes the position, and whether a move to ponder on is wanted."""
+AskBook = Callable[[chess.Board, Occasion, bool], BookMove | OutOfBook]
+"""Takes the position, the occasion, and whether a move to ponder on is wanted."""
 
 
 @dataclass(slots=True)
@@ -128,13 +131,20 @@ class Player:
             return OutOfBook("OwnBook is false")
         if "searchmoves" in go.words:
             return OutOfBook("the host gave searchmoves")
-        return self._ask_book(self._cursor.board, self._is_on("Ponder"))
+        board = self._cursor.board
+        if board.ply() >= self._settings.policy.depth:
+            return PAST_DEPTH
+        engine, opponent = self._names()
+        effort = UNLIMITED if self._options.is_weakened else effort_of(go.words, board.turn)
+        occasion = Occasion(name_id(opponent), name_id(engine), effort)
+        return self._ask_book(board, occasion, self._is_on("Ponder"))
+
+    def _names(self) -> tuple[str, str]:
+        return _names(self._options.handshake.name, self._options.value("UCI_Opponent"))
 
     def _clock_started(self, search: Search) -> None:
         if search.is_play and self._settings[LEARN]:
-            opponent = opponent_name(host_text(self._options.value("UCI_Opponent")))
-            engine = host_text(self._options.handshake.name)
-            self.tracker.asked(self._cursor.line, engine, opponent)
+            self.tracker.asked(self._cursor.line, *self._names())
         if search.book_move:
             self._play_book_move(search.book_move)
 
@@ -187,7 +197,13 @@ class Player:
         """The engine's answer to the current search."""
         assert self.search
         cp, mate, depth, _ = final_evaluation(list(self.search.infos))
-        self._answer(line, Note(False, cp, mate, depth))
+        self._answer(line, Note(False, cp, mate, depth, self._full_effort(self.search)))
+
+    def _full_effort(self, search: Search) -> int | None:
+        """None unless the move is the engine's free choice, at its full strength."""
+        effort = effort_of(search.go.words, self._cursor.board.turn)
+        is_cut = search.stopped is not None or "searchmoves" in search.go.words
+        return None if is_cut or effort == UNLIMITED or self._options.is_weakened else effort
 
     def _answer(self, line: str, note: Note) -> None:
         search, self.search = self.search, None
@@ -225,6 +241,11 @@ class Player:
             if search.stopped is not None:
                 search.stopped = now
                 self._order("stop", now)
+
+
+@lru_cache(maxsize=4)
+def _names(engine: str, opponent: str) -> tuple[str, str]:
+    return host_text(engine), opponent_name(host_text(opponent))
 
 
 def _has_no_move(board: chess.Board) -> bool:

@@ -10,6 +10,8 @@ _SETOPTION = re.compile(r"\s*setoption\s+name\s+(.+?)(?:\s+value(?:\s+(.*?))?)?\
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})(\s+(?:lower|upper)bound)?")
 _DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 _OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
+_RANK = re.compile(r"\smultipv\s+(\d{1,9})")
+_FIRST_MOVE = re.compile(r"\spv\s+(\S+)")
 _OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)\s+(.*)", re.IGNORECASE)
 _GO_NUMBERS = frozenset(
     ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
@@ -120,8 +122,26 @@ class Evaluation(NamedTuple):
 
 def parse_evaluation(line: str) -> Evaluation | None:
     """The score in an `info` line about the best variation."""
-    score = _SCORE.search(line)
-    if not score or _OTHER_LINE.search(line):
+    return None if _OTHER_LINE.search(line) else _evaluation(line)
+
+
+class Variation(NamedTuple):
+    rank: int
+    move: str
+    evaluation: Evaluation
+
+
+def parse_variation(line: str) -> Variation | None:
+    """An `info` line about any of the MultiPV variations."""
+    line = line.partition(" string ")[0]
+    evaluation, move, rank = _evaluation(line), _FIRST_MOVE.search(line), _RANK.search(line)
+    if not evaluation or not move:
+        return None
+    return Variation(int(rank[1]) if rank else 1, move[1], evaluation)
+
+
+def _evaluation(line: str) -> Evaluation | None:
+    if not (score := _SCORE.search(line)):
         return None
     depth = _DEPTH.search(line)
     value = int(score[2])

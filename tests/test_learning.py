@@ -1,0 +1,251 @@
+"""What the book concludes from evaluations, results and analyses."""
+
+import math
+import random
+import sqlite3
+from contextlib import closing
+
+import chess
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import RUY, cli_json, line_book, make_book, run_cli, shown, table
+from tests.worlds import analysed, game, play, report, result_at, teach
+from uci_proxy.book.occasion import Occasion, name_id
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.scales import Scales
+from uci_proxy.book.schema import APPLICATION_ID, MIGRATIONS
+from uci_proxy.book.selection import OutOfBook, choose
+from uci_proxy.book.settling import record_game
+from uci_proxy.book.store import Book
+from uci_proxy.stats.curve import Bin, expected_score, fit_slope
+
+LINES = {
+    "e2e4": f"{RUY} f1e1",
+    "d2d4": "d2d4 d7d5 c2c4 e7e6 b1c3 g8f6 c1g5 f8e7 e2e3 e8g8 g1f3",
+    "c2c4": "c2c4 e7e5 b1c3 g8f6 g1f3 b8c6 g2g3 d7d5 c4d5 f6d5 f1g2",
+}
+DERIVED = ("visits", "calibration", "links", "outlooks", "experience")
+
+
+@pytest.fixture
+def three_lines(book):
+    """1.e4 is the most popular by far, and scores best."""
+    tallies = {"e2e4": (400, 300, 300), "d2d4": (110, 90, 100), "c2c4": (50, 50, 50)}
+    prefixes = {
+        " ".join(line.split()[:plies]): tallies[first]
+        for first, line in LINES.items()
+        for plies in range(1, 11, 2)
+    }
+    return make_book(book, prefixes)
+
+
+def truths(**exceptions):
+    return {move: (line, *exceptions.get(move, (0.5, 0))) for move, line in LINES.items()}
+
+
+def first_choice(path, occasion):
+    with Book.read(path) as book:
+        choice = choose(book, chess.Board(), Policy(), random.Random(1), occasion)
+    return None if isinstance(choice, OutOfBook) else choice.move.uci()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_popular_line_that_evaluations_condemn_is_dropped_in_20_games(three_lines, seed):
+    assert report(three_lines)["e2e4"].probability > 0.5
+    play(three_lines, truths(e2e4=(0.3, -170)), 20, seed)
+    assert report(three_lines)["e2e4"].probability < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_results_win_in_400_games_when_evaluations_lie(three_lines, seed):
+    play(three_lines, truths(e2e4=(0.3, 40)), 400, seed)
+    assert report(three_lines)["e2e4"].probability < 0.15
+
+
+def test_line_that_evaluations_slander_is_kept_once_it_has_a_record(three_lines):
+    rng = random.Random(1)
+    lines = truths(e2e4=(0.7, -150)).values()
+    teach(three_lines, *(game(n, result_at(s, rng), cp) for _ in range(100) for n, s, cp in lines))
+    assert report(three_lines)["e2e4"].probability > 0.8
+
+
+def test_one_deep_refutation_reaches_the_first_move(three_lines):
+    teach(three_lines, game(LINES["e2e4"], "0-1", -600, searches=1))
+    assert report(three_lines)["e2e4"].evidence.experience.backed_up < 0.3
+    assert report(three_lines)["e2e4"].probability < 0.15
+
+
+def test_a_refutation_that_we_can_avoid_does_not_condemn_the_line(three_lines):
+    branch = " ".join(RUY.split()[:8])
+    analysed(three_lines, branch, {"e1h1": 40, "d2d3": 35})
+    teach(three_lines, *(game(LINES["e2e4"], "0-1", -600) for _ in range(10)))
+    assert report(three_lines, branch)["d2d3"].probability > 0.99
+    assert report(three_lines)["e2e4"].score > 0.48
+
+
+def test_values_follow_the_replies_really_met(book):
+    analysed(book, "", {"e2e4": 30, "d2d4": 30})
+    for line, cp in {"e2e4 e7e5": 30, "e2e4 f7f5": 200, "d2d4 d7d5": 30, "d2d4 g7g5": 300}.items():
+        analysed(book, line, {"g1f3": cp})
+    teach(book, *(game(line, searches=0) for line in ["e2e4 f7f5 g1f3", "d2d4 d7d5 g1f3"] * 6))
+    moves = report(book)
+    assert moves["e2e4"].evidence.experience.backed_up > 0.65
+    assert moves["d2d4"].evidence.experience.backed_up < 0.56
+
+
+def test_a_refutation_reaches_both_move_orders(book):
+    orders = ["d2d4 d7d5 g1f3 g8f6 c2c4", "g1f3 d7d5 d2d4 g8f6 c2c4"]
+    for order in orders:
+        line_book(book, order)
+        teach(book, game(order, cp=0))
+    analysed(book, "d2d4 d7d5 g1f3 g8f6", {"c2c4": -500})
+    assert all(move.evidence.experience.backed_up < 0.35 for move in report(book).values())
+
+
+def test_cycles_end_and_leave_sane_values(book):
+    around = ["g1f3 g8f6 b1c3 b8c6 f3g1 f6g8 e2e4", "b1c3 b8c6 g1f3 g8f6 c3b1 c6b8 e2e4"]
+    for line in around:
+        line_book(book, line)
+    teach(book, *(game(line, cp=cp) for cp in (-90, 90) * 10 for line in around))
+    assert all(0.35 < move.score < 0.65 for move in report(book).values())
+    assert cli_json("book", "check", book)["ok"]
+
+
+def test_each_opponent_gets_its_own_choice_and_a_stranger_the_general_one(three_lines):
+    play(three_lines, truths(e2e4=(0.2, -200), d2d4=(0.7, 150)), 40, 1, "Anna Bot")
+    play(three_lines, truths(e2e4=(0.7, 150), d2d4=(0.2, -200)), 120, 2, "Other")
+    assert report(three_lines, opponent="anna  BOT")["d2d4"].probability > 0.9
+    assert report(three_lines, opponent="Other")["d2d4"].probability < 0.1
+    assert report(three_lines, opponent="Stranger") == report(three_lines)
+    assert shown(three_lines, "", "--opponent", "Anna Bot")["d2d4"]["probability"] > 0.9
+    refusal = run_cli("book", "show", three_lines, "--opponent", "Nobody")
+    assert refusal.exit_code == 1 and "Other, Anna Bot" in refusal.output
+
+
+def test_one_game_against_an_opponent_is_shrunk_toward_the_general_book(three_lines):
+    play(three_lines, truths(e2e4=(0.7, 150)), 100, 1, "Usual")
+    teach(three_lines, game(LINES["e2e4"], "0-1", 150, opponent="New"))
+    assert report(three_lines, opponent="New")["e2e4"].probability > 0.9
+
+
+@pytest.mark.parametrize("cp", [0, 150])
+def test_follows_an_opponent_who_changes(three_lines, cp):
+    before = play(three_lines, truths(e2e4=(0.75, cp), d2d4=(0.25, -cp)), 600, 1)
+    assert before[-100:].count("e2e4") > 90
+    after = play(three_lines, truths(e2e4=(0.25, -cp), d2d4=(0.75, cp)), 250, 2)
+    assert after[-100:].count("e2e4") < 10
+
+
+def test_a_far_stronger_opponent_does_not_drive_us_to_untried_moves(three_lines):
+    make_book(three_lines, {"g2g4": (15, 15, 45)})
+    weak = {move: (line, 0.17, 0) for move, line in LINES.items()}
+    chosen = play(three_lines, weak | {"g2g4": ("g2g4 d7d5 h2h3", 0.15, -100)}, 200, 1, "Giant")
+    assert chosen.count("g2g4") < 10
+
+
+def test_the_curve_is_fitted_for_each_engine(book):
+    rng, slopes = random.Random(1), {"Calm": 0.002, "Sure": 0.009}
+    with Book.write(book, create=True) as opened, opened.transaction():
+        for engine, slope in slopes.items():
+            for cp in (rng.randint(-300, 300) for _ in range(800)):
+                result = "1-0" if rng.random() < expected_score(cp, slope) else "0-1"
+                record_game(opened, game("e2e4", result, cp, engine=engine))
+    with Book.read(book) as opened:
+        fitted = {engine: Scales(opened).slope(name_id(engine)) for engine in slopes}
+    assert fitted == pytest.approx(slopes, abs=0.0012)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.integers(-15, 15), st.integers(1, 10**5), st.floats(0, 1))))
+def test_any_results_give_a_rising_curve(cells):
+    slope = fit_slope([Bin(40 * step, games, share * games) for step, games, share in cells])
+    assert math.isfinite(slope) and 0.00099 < slope < 0.0201
+
+
+def test_the_engines_move_is_kept_for_the_same_engine_and_effort(book):
+    teach(book, game("b2b3 e7e5 c1b2", "1-0", 20, searches=2, effort=1000))
+    engine = name_id("Engine")
+    assert first_choice(book, Occasion(0, engine, 1200)) == "b2b3"
+    assert first_choice(book, Occasion(0, engine, 10_000)) is None
+    assert first_choice(book, Occasion(0, name_id("Another"), 1000)) is None
+    assert shown(book)["b2b3"]["found_by"] == "play"
+
+
+def test_a_kept_move_that_went_wrong_is_thought_over(book):
+    teach(book, game("b2b3", "*", 20, effort=1000), game("b2b3 e7e5 c1b2", "0-1", -300))
+    assert first_choice(book, Occasion(0, name_id("Engine"), 1000)) is None
+
+
+def test_marks_rule_over_analysis(book):
+    analysed(book, "", {"e2e4": 90, "d2d4": 0})
+    assert run_cli("book", "ban", book, "e4").exit_code == 0
+    assert shown(book)["e2e4"]["probability"] == 0
+    assert run_cli("book", "prefer", book, "b3").exit_code == 0
+    assert shown(book)["b2b3"]["probability"] == 1
+
+
+def test_show_explains_the_choice(three_lines):
+    analysed(three_lines, "", {"d2d4": 35, "g1f3": 30})
+    teach(three_lines, game(LINES["d2d4"], "1-0", 120))
+    d4 = shown(three_lines)["d2d4"]
+    assert (d4["cp"], d4["learned"], d4["found_by"]) == (35, [1, 0, 0], "analysis")
+    assert 0.5 < d4["evaluation"] < d4["backed_up"] < expected_score(120, 0.006)
+    assert d4["interval"][0] < d4["score"] < d4["interval"][1]
+    assert d4["prior"] < d4["score"] < d4["backed_up"] + 0.01
+    assert "Backed" in run_cli("book", "show", three_lines).output
+
+
+def test_forgetting_games_leaves_what_analysis_alone_gives(tmp_path):
+    plain, taught = tmp_path / "plain.sqlite", tmp_path / "taught.sqlite"
+    for path in (plain, taught):
+        analysed(path, "", {"e2e4": 30, "d2d4": 25})
+    teach(taught, game(LINES["e2e4"], "0-1", -300, effort=10**7, opponent="X"))
+    assert shown(taught) != shown(plain)
+    cli_json("book", "forget", taught, "--all")
+    assert all(table(taught, name) == table(plain, name) for name in DERIVED)
+
+
+def test_merging_keeps_the_larger_analysis_in_any_order(tmp_path):
+    first, second, one, other = (tmp_path / f"{name}.sqlite" for name in "abcd")
+    analysed(first, "", {"e2e4": 30}, effort=1000)
+    analysed(second, "", {"d2d4": 30}, effort=9000)
+    teach(first, game(LINES["d2d4"], "1-0", 100))
+    teach(second, game(LINES["d2d4"], "0-1", 10, opponent="X"))
+    cli_json("book", "merge", one, first, second)
+    cli_json("book", "merge", other, second, first)
+    assert set(shown(one)) == {"d2d4"}
+    assert table(one, "experience") == table(other, "experience")
+    assert not analysed(one, "", {"c2c4": 0}, effort=8000)
+
+
+@pytest.mark.parametrize(
+    "damage", ["UPDATE visits SET cp = 5", "UPDATE analysis SET scores = '{\"e2e5\":0}'"]
+)
+def test_check_finds_a_damaged_graph(book, damage):
+    analysed(book, "", {"e2e4": 30})
+    teach(book, game(RUY, "1-0", 20))
+    with Book.write(book) as opened:
+        opened.db.execute(damage)
+    assert run_cli("book", "check", book).exit_code == 1
+
+
+def test_format_1_is_read_as_it_is_and_migrated_whole(three_lines, tmp_path):
+    teach(three_lines, *(game(LINES["e2e4"], "0-1", -300) for _ in range(5)))
+    old = tmp_path / "old.sqlite"
+    with closing(sqlite3.connect(old, isolation_level=None)) as db:
+        db.executescript(f"{MIGRATIONS[0]}; PRAGMA application_id = {APPLICATION_ID}")
+        db.execute("PRAGMA user_version = 1")
+        db.execute("ATTACH ? AS new", [str(three_lines)])
+        for name in ("borrowed", "learned", "games"):
+            db.execute(f"INSERT INTO {name} SELECT * FROM new.{name}")
+        db.execute("UPDATE games SET notes = replace(notes, ',null]', ']')")
+    before = old.read_bytes()
+    assert shown(old)["e2e4"]["learned"] == [0, 0, 5]
+    assert cli_json("book", "check", old)["ok"]
+    assert old.read_bytes() == before
+    Book.write(old).close()
+    assert cli_json("book", "summary", old)["format"] == 2
+    assert cli_json("book", "check", old)["ok"]
+    assert shown(old)["e2e4"]["score"] == pytest.approx(shown(three_lines)["e2e4"]["score"], 0.02)

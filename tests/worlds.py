@@ -1,0 +1,72 @@
+"""Made-up games, in which the truth about each line is known."""
+
+import itertools
+import random
+
+import chess
+
+from tests.support import board_after
+from uci_proxy.book.explain import explain
+from uci_proxy.book.learning import add_analysis
+from uci_proxy.book.occasion import Occasion, name_id
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.selection import Candidate, choose
+from uci_proxy.book.settling import record_game
+from uci_proxy.book.store import Book
+from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.line import Line
+from uci_proxy.game.record import GameRecord, Note
+from uci_proxy.game.result import Result, Source, Verdict
+
+_numbers = itertools.count()
+
+
+def game(moves, result="1/2-1/2", cp=None, searches=1, effort=None, **fields):
+    """White's record. Its last `searches` moves are the engine's, and the others the book's."""
+    moves = tuple(moves.split())
+    plies = list(range(0, len(moves), 2))
+    notes = dict.fromkeys(plies, Note(book=True))
+    notes |= dict.fromkeys(plies[len(plies) - searches :], Note(False, cp, None, 9, effort))
+    number = next(_numbers)
+    verdict = Verdict(Result(result), Source.REPORTED)
+    fields = {"engine": "Engine", "started": float(number), **fields}
+    return GameRecord(f"g{number}", chess.WHITE, Line(None, moves), verdict, notes=notes, **fields)
+
+
+def teach(path, *records):
+    with Book.write(path, create=True) as book:
+        for record in records:
+            with book.transaction():
+                record_game(book, record)
+
+
+def analysed(path, moves, scores, effort=10**6):
+    with Book.write(path, create=True) as book, book.transaction():
+        line = Line(None, tuple(moves.split()))
+        return add_analysis(book, Analysis(line, "Engine", effort, 20, scores))
+
+
+def report(path, moves="", opponent=""):
+    with Book.read(path) as book:
+        found = explain(book, board_after(moves), Policy(), name_id(opponent))
+    return {move.uci: move for move in found.moves}
+
+
+def result_at(score, rng):
+    return rng.choices(["1-0", "1/2-1/2", "0-1"], [score - 0.15, 0.3, 0.85 - score])[0]
+
+
+def play(path, truths, count, seed, opponent=""):
+    """White's first moves in `count` games. `truths` has each one's line, score and evaluation."""
+    rng, chosen = random.Random(seed), []
+    with Book.write(path) as book:
+        book.db.execute("PRAGMA synchronous = OFF")
+        for _ in range(count):
+            choice = choose(book, chess.Board(), Policy(), rng, Occasion(name_id(opponent)))
+            assert isinstance(choice, Candidate)
+            chosen.append(choice.move.uci())
+            line, score, cp = truths[chosen[-1]]
+            record = game(line, result_at(score, rng), round(rng.gauss(cp, 25)), opponent=opponent)
+            with book.transaction():
+                record_game(book, record)
+    return chosen

@@ -1,0 +1,1 @@
+"""Engine analysis, and growing a book by it."""

@@ -1,0 +1,144 @@
+"""Carry new evidence up the position graph, deepest first, before its transaction commits."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from uci_proxy.book.analyses import scores_at
+from uci_proxy.book.appraisal import Handicaps, appraise
+from uci_proxy.book.evidence import counts_at
+from uci_proxy.book.experience import Experience
+from uci_proxy.book.occasion import ANYONE
+from uci_proxy.book.opinions import ANALYSIS_SUPPORT, Opinions
+from uci_proxy.book.outlook import Outlook, before_reply, faded_counts, with_expected
+from uci_proxy.book.replies import expected_replies
+from uci_proxy.book.scales import Scales
+from uci_proxy.book.store import Book
+from uci_proxy.book.visits import Visit, recent_visits
+
+_NOTICEABLE = 0.002
+_MOST_UPDATES = 4
+"""Of one position in one pass. It is what ends a cycle."""
+_MOST_OPPONENTS = 8
+_UNKNOWN = Outlook()
+
+Node = tuple[int, bool]
+"""A position, and whether it is our move there."""
+
+
+def mark_stale(book: Book, node: Node, ply: int, opponents: Iterable[int] | None) -> None:
+    """With None for `opponents`, those are meant who were lately met there."""
+    if not isinstance(book.before_commit, _Backup):
+        book.before_commit = _Backup(book)
+    if opponents is None:
+        latest = dict.fromkeys(visit.opponent for visit in recent_visits(book, *node))
+        opponents = list(latest)[:_MOST_OPPONENTS]
+    book.before_commit.add(node, ply, opponents)
+
+
+class _Backup:
+    def __init__(self, book: Book) -> None:
+        self._book, self._scales = book, Scales(book)
+        self._queue: list[tuple[int, Node]] = []
+        self._stale: dict[Node, set[int]] = {}
+
+    def add(self, node: Node, ply: int, opponents: Iterable[int]) -> None:
+        if node not in self._stale:
+            heapq.heappush(self._queue, (-ply, node))
+        self._stale.setdefault(node, set()).update(opponents)
+
+    def __call__(self) -> None:
+        updates = Counter[Node]()
+        while self._queue:
+            negative_ply, node = heapq.heappop(self._queue)
+            opponents = self._stale.pop(node) - {ANYONE}
+            updates[node] += 1
+            if self._update(node, opponents) and updates[node] < _MOST_UPDATES:
+                parents = "SELECT position FROM links WHERE child = ?"
+                for (parent,) in self._book.db.execute(parents, (node[0],)):
+                    self.add((parent, not node[1]), -negative_ply - 1, opponents)
+
+    def _update(self, node: Node, opponents: set[int]) -> bool:
+        """True if its parents should know."""
+        book, (position, ours) = self._book, node
+        moves, analysis = counts_at(book, position), scores_at(book, position)
+        everyones = recent_visits(book, position, ours)
+        opinions = Opinions(analysis, everyones if ours else (), self._scales)
+        general = self._children(node, ANYONE)
+        results: dict[int, tuple[dict[str, Experience], Outlook]] = {}
+        for opponent in (ANYONE, *opponents):
+            visits, after = everyones, general
+            if opponent:
+                after = general | self._children(node, opponent)
+                if any(visit.opponent != opponent for visit in everyones):
+                    visits = recent_visits(book, position, ours, opponent)
+            handicaps = Handicaps(self._scales.handicap(opponent), self._scales.handicap(ANYONE))
+            if opponent and not visits:
+                results[opponent] = {}, _UNKNOWN
+            elif opponent and (visits, after, handicaps[0]) == (everyones, general, handicaps[1]):
+                results[opponent] = results[ANYONE]
+            elif ours:
+                results[opponent] = appraise(moves, opinions, visits, after, handicaps)
+            else:
+                expected = expected_replies(moves, analysis)
+                if visits is not everyones:
+                    expected = with_expected(faded_counts(everyones), expected)
+                results[opponent] = {}, _their_turn(visits, expected, opinions, after)
+        changes = [self._store(node, opponent, *found) for opponent, found in results.items()]
+        return any(changes)
+
+    def _children(self, node: Node, opponent: int) -> dict[str, Outlook]:
+        rows = self._book.db.execute(
+            "SELECT move, value, support, gain, coverage FROM links"
+            " CROSS JOIN outlooks ON outlooks.position = child AND ours = ? AND opponent = ?"
+            " WHERE links.position = ?",
+            (not node[1], opponent, node[0]),
+        )
+        return {row[0]: Outlook._make(row[1:]) for row in rows}
+
+    def _store(
+        self, node: Node, opponent: int, experiences: Mapping[str, Experience], outlook: Outlook
+    ) -> bool:
+        db, (position, ours) = self._book.db, node
+        if ours:
+            layer = (position, opponent)
+            db.execute("DELETE FROM experience WHERE position = ? AND opponent = ?", layer)
+            db.executemany(
+                "INSERT INTO experience VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [(*layer, m, *own) for m, own in experiences.items() if own.visits or not opponent],
+            )
+        key, here = (*node, opponent), "position = ? AND ours = ? AND opponent = ?"
+        row = db.execute(
+            f"SELECT value, support, gain, coverage FROM outlooks WHERE {here}", key
+        ).fetchone()
+        if _is_close(Outlook._make(row) if row else _UNKNOWN, outlook):
+            return False
+        if outlook == _UNKNOWN:
+            db.execute(f"DELETE FROM outlooks WHERE {here}", key)
+        else:
+            db.execute("REPLACE INTO outlooks VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *outlook))
+        return True
+
+
+def _their_turn(
+    visits: list[Visit],
+    expected: Mapping[str, float],
+    opinions: Opinions,
+    after: Mapping[str, Outlook],
+) -> Outlook:
+    """A reply that we know nothing beyond is worth what the analysis of their side says."""
+    after = dict(after)
+    for move, opinion in opinions.moves.items():
+        if not (outlook := after.get(move, _UNKNOWN)).support:
+            after[move] = Outlook(1 - (opinion.score or 0.0), ANALYSIS_SUPPORT, outlook.gain)
+    return before_reply(faded_counts(visits), expected, after)
+
+
+def _is_close(old: Outlook, new: Outlook) -> bool:
+    return (
+        abs(old.value - new.value) < _NOTICEABLE
+        and abs(old.gain - new.gain) < _NOTICEABLE
+        and math.isclose(old.support, new.support, rel_tol=0.1)
+        and math.isclose(old.coverage, new.coverage, abs_tol=0.02)
+    )

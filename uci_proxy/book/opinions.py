@@ -1,0 +1,61 @@
+"""What engines have said about the moves of one position, in analysis and in play."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from uci_proxy.book.analyses import Scores
+from uci_proxy.book.experience import Origin
+from uci_proxy.book.occasion import ANYONE
+from uci_proxy.book.scales import Scales
+from uci_proxy.book.visits import Visit
+
+ANALYSIS_SUPPORT = 8.0
+_MOST_SEARCHES = 3
+"""More searches of one position only repeat each other."""
+_PASSED_OVER = 0.02
+_PASSED_OVER_SUPPORT = 2.0
+_SMALL_SHARE = 0.25
+
+
+class Opinion(NamedTuple):
+    score: float | None = None
+    support: float = 0.0
+    origin: int = Origin.NONE
+    engine: int = ANYONE
+    effort: int = 0
+
+
+class Opinions:
+    def __init__(self, analysis: Scores | None, visits: Sequence[Visit], scales: Scales) -> None:
+        self.moves = _from_play(visits, analysis.effort if analysis else 0, scales)
+        self._others = Opinion()
+        if analysis:
+            scores = {move: scales.score(analysis.engine, cp) for move, cp in analysis.cps.items()}
+            self._others = Opinion(min(scores.values()) - _PASSED_OVER, _PASSED_OVER_SUPPORT)
+            for move, score in scores.items():
+                score = self.moves[move].score or score if move in self.moves else score
+                self.moves[move] = Opinion(score, ANALYSIS_SUPPORT, Origin.ANALYSIS)
+        self.best = max((opinion.score or 0.0 for opinion in self.moves.values()), default=None)
+
+    def on(self, move: str) -> Opinion:
+        """An analysis that lists other moves says that this one is worse than they are."""
+        return self.moves.get(move, self._others)
+
+
+def _from_play(visits: Sequence[Visit], analysed: int, scales: Scales) -> dict[str, Opinion]:
+    """Only the largest searches here count, and none that an analysis surpasses."""
+    searches = [(visit, visit.effort or 0) for visit in visits if visit.cp is not None]
+    largest = max((effort for _, effort in searches), default=0)
+    by_move: dict[str, list[Visit]] = {}
+    for visit, effort in searches:
+        if effort >= max(analysed, _SMALL_SHARE * largest):
+            by_move.setdefault(visit.move, []).append(visit)
+    opinions = {}
+    for move, found in by_move.items():
+        latest = found[:_MOST_SEARCHES]
+        score = sum(scales.score(visit.engine, visit.cp or 0) for visit in latest) / len(latest)
+        engine = found[0].engine
+        effort = max(visit.effort or 0 for visit in found if visit.engine == engine)
+        origin = Origin.PLAY if effort else Origin.NONE
+        opinions[move] = Opinion(score, len(latest), origin, engine, effort)
+    return opinions

@@ -1,0 +1,23 @@
+"""Find an opponent by a name that a user types."""
+
+from uci_proxy.book.occasion import name_id
+from uci_proxy.book.store import Book, BookError
+
+_NAMES_SHOWN = 8
+
+
+def opponent_named(book: Book, name: str) -> int:
+    """Either of its names will do: the one from UCI_Opponent, or the one in the host's PGN."""
+    pairs = book.db.execute(
+        "SELECT opponent, pgn_opponent FROM games GROUP BY 1, 2 ORDER BY count(*) DESC"
+    ).fetchall()
+    known = [(name_id(told or written), written or told) for told, written in pairs]
+    for opponent, _ in known:
+        if opponent == name_id(name):
+            return opponent
+    for opponent, shown in known:
+        if name_id(shown) == name_id(name):
+            return opponent
+    names = list(dict.fromkeys(shown for _, shown in known if shown))[:_NAMES_SHOWN]
+    cure = f"It has met: {', '.join(names)}." if names else "Leave out --opponent."
+    raise BookError(book.path, f"no game against '{name}'. {cure}")

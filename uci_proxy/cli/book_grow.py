@@ -1,0 +1,106 @@
+"""The `book grow` command."""
+
+import math
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from uci_proxy.analysis import grow as growth
+from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.book.analyses import count_analyses
+from uci_proxy.book.pending import store_abandoned
+from uci_proxy.book.store import Book
+from uci_proxy.cli.arguments import (
+    announced_engine,
+    assignments,
+    board_from,
+    engine_flag,
+    fen_flag,
+    moves_flag,
+    policy_from,
+    set_flag,
+)
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, status_line
+from uci_proxy.game.line import Line
+from uci_proxy.match.setup import Limits
+from uci_proxy.workers.pool import Pool
+
+_USUAL_SECONDS = 60.0
+_USUAL_MOVETIME = 200
+_POSITIVE = click.FloatRange(0, min_open=True)
+
+
+@click.command()
+@click.argument("path", metavar="BOOK", type=FILE)
+@engine_flag
+@click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For the engine.")
+@click.option("--seconds", type=_POSITIVE, help="Stop after this long. With no budget: 60.")
+@click.option("--total-nodes", type=COUNT, help="Stop before this many nodes in all.")
+@click.option("--positions", type=COUNT, help="Stop after this many analyses.")
+@click.option("--nodes", type=COUNT, help="The size of a position's first analysis.")
+@click.option("--depth", type=COUNT, help="Or its depth.")
+@click.option("--movetime", metavar="MS", type=COUNT, help="Or its time. Default: 200.")
+@moves_flag
+@fen_flag
+@set_flag
+@click.option("--watchdog", type=_POSITIVE, default=Limits().watchdog, help="Seconds of grace.")
+@click.option("--concurrency", type=COUNT, default=os.cpu_count(), help="Engines at a time.")
+@click.option("--scheduler", metavar="ADDRESS", default="", help="Analyse on this Dask cluster.")
+@json_flag
+def grow(path: Path, as_json: bool, **flags: Any) -> None:
+    """Extend a book by engine analysis, where games go most often or have just been lost.
+
+    With --moves or --fen it grows only from there. Repeat the command to go on; proxies may
+    play from the book meanwhile.
+
+    \b
+    Example:
+      uci-proxy book grow my.sqlite --seconds 600 --nodes 500000
+    """
+    assignment, budget = _assignment(flags), _budget(flags)
+    if budget.effort < assignment.effort:
+        raise click.UsageError("--total-nodes is too small for one analysis. Lower --nodes.")
+    if not flags["scheduler"]:
+        announced_engine(flags["engine"])
+    pool = Pool(flags["concurrency"], flags["scheduler"])
+    with Book.write(path) as book, status_line() as show:
+        store_abandoned(book)
+        done = growth.grow(book, assignment, budget, pool, lambda now: show(partial(_text, now)))
+        total = count_analyses(book)
+    if as_json:
+        print_json({"analyses": done.positions, "seconds": done.seconds, "analysed": total})
+    else:
+        click.echo(f"{_text(done)} {path} has {total} analysed positions.")
+    if done.interrupted:
+        raise click.ClickException("interrupted. Repeat the command to go on.")
+
+
+def _text(done: growth.Growing) -> str:
+    return f"Made {done.positions} analyses in {done.seconds:.0f} s."
+
+
+def _assignment(flags: dict[str, Any]) -> growth.Assignment:
+    given = [(measure, flags[measure]) for measure in Measure if flags[measure]]
+    if len(given) > 1:
+        raise click.UsageError("Give only one of --nodes, --depth and --movetime.")
+    usual = Measure.NODES if flags["total_nodes"] else Measure.MOVETIME
+    measure, amount = given[0] if given else (usual, 0)
+    if flags["total_nodes"] and measure is not Measure.NODES:
+        raise click.UsageError(f"--total-nodes goes with --nodes, not with --{measure}.")
+    effort = measure.effort(amount) if amount else Measure.MOVETIME.effort(_USUAL_MOVETIME)
+    analyst = partial(
+        Analyst, flags["engine"], assignments(flags["options"]), measure, flags["watchdog"]
+    )
+    is_rooted = flags["fen"] or flags["moves"]
+    root = Line.of(board_from(flags["fen"], flags["moves"])) if is_rooted else None
+    return growth.Assignment(analyst, effort, policy_from(flags["settings"]), root)
+
+
+def _budget(flags: dict[str, Any]) -> growth.Budget:
+    limits = [flags[name] for name in ("seconds", "total_nodes", "positions")]
+    if not any(limits):
+        return growth.Budget(_USUAL_SECONDS)
+    return growth.Budget(*(limit or math.inf for limit in limits))
