@@ -55,6 +55,8 @@ def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp
 
     cli_json("train", book, *quick, "--games", 6, "--opponent", "none", "--scheduler", address)
     assert len(games_in(book)) == 6
+    grow = ["book", "grow", book, *quick[:4], "--positions", 12, "--scheduler", address]
+    assert cli_json(*grow)["analyses"] == 12
     eventually(lambda: not psutil.Process(workers[1].pid).children())
 
     endless = [*PROXY, *map(str, ["train", book, *quick, "--scheduler", address])]

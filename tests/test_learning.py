@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import RUY, cli_json, line_book, make_book, run_cli, shown, table
+from tests.support import RUY, cli_json, line_book, make_book, pgn, run_cli, shown, table
 from tests.worlds import analysed, game, play, report, result_at, teach
 from uci_proxy.book.occasion import Occasion, name_id
 from uci_proxy.book.policy import Policy
@@ -249,3 +249,17 @@ def test_format_1_is_read_as_it_is_and_migrated_whole(three_lines, tmp_path):
     assert cli_json("book", "summary", old)["format"] == 2
     assert cli_json("book", "check", old)["ok"]
     assert shown(old)["e2e4"]["score"] == pytest.approx(shown(three_lines)["e2e4"]["score"], 0.02)
+
+
+def test_moves_imported_later_are_judged_by_the_analysis(book, tmp_path):
+    analysed(book, "", {"e2e4": 30, "d2d4": -40})
+    (tmp_path / "games.pgn").write_text(pgn("g2g4", "1-0") + pgn("g2g4 e7e5", "1-0"))
+    cli_json("book", "build", book, tmp_path / "games.pgn", "--min-games", 1)
+    assert shown(book)["g2g4"]["probability"] < 0.05
+
+
+def test_analyses_are_forgotten_by_engine(book):
+    analysed(book, "", {"e2e4": 30})
+    assert cli_json("book", "forget", book, "--analysis", "--engine", "Other")["analyses"] == 0
+    assert cli_json("book", "forget", book, "--analysis", "--engine", "engine")["analyses"] == 1
+    assert shown(book) == {}

@@ -15,6 +15,7 @@ from uci_proxy.book.analyses import count_analyses
 from uci_proxy.book.learning import add_analysis
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import Book
+from uci_proxy.engine.client import EngineFailure
 from uci_proxy.game.analysis import Analysis
 from uci_proxy.game.line import Line
 from uci_proxy.workers.interface import Files, Workers
@@ -52,7 +53,11 @@ class _Desk:
         self._analyst = make_analyst()
 
     def run(self, task: Target, _files: Files) -> Analysis:
-        return self._analyst.analyse(*task)
+        try:
+            return self._analyst.analyse(*task)
+        except EngineFailure:
+            # One crash must not end a night's work; a fresh engine gets one more try.
+            return self._analyst.analyse(*task)
 
     def close(self) -> None:
         self._analyst.close()

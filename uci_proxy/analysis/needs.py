@@ -6,8 +6,8 @@ from typing import NamedTuple
 from uci_proxy.book.analyses import Scores
 from uci_proxy.book.evidence import THINKING, Evidence
 
-FIRST_LINES = 3
-_MOST_LINES = 6
+FIRST_LINES = 2
+_MOST_LINES = 5
 _DEEPENING = 4
 _DIMINISHING = 1.4
 """A search's cost grows with its size, and its error falls with about the 0.4th power."""

@@ -3,6 +3,7 @@
 The analysed move is played at once, so the book grows along replies that were really made.
 """
 
+import contextlib
 import time
 
 import chess
@@ -12,6 +13,7 @@ from uci_proxy.analysis.needs import need
 from uci_proxy.book.analyses import scores_at
 from uci_proxy.book.evidence import THINKING, Mark, evidence_at
 from uci_proxy.book.store import Book
+from uci_proxy.errors import UserError
 from uci_proxy.game.analysis import Analysis
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
@@ -38,24 +40,23 @@ class Study:
         games = 1 + sum(own.played.games for move, own in moves.items() if move != THINKING)
         if games * urgency < 1:
             return None
-        analysis = self._done.get(position)
-        if not analysis or analysis.effort < effort:
-            analysis = self._analyse(position, board, effort, lines)
-        if any(own.mark != Mark.NONE for own in moves.values()):
+        if position not in self._done or self._done[position].effort < effort:
+            self._analyse(position, board, effort, lines)
+        if position not in self._done or any(own.mark != Mark.NONE for own in moves.values()):
             return None
-        return legal_move(board, next(iter(analysis.scores)))
+        return legal_move(board, next(iter(self._done[position].scores)))
 
-    def _analyse(self, position: int, board: chess.Board, effort: int, lines: int) -> Analysis:
-        started = time.perf_counter()
-        analysis = self._analyst.analyse(Line.of(board), effort, lines)
+    def _analyse(self, position: int, board: chess.Board, effort: int, lines: int) -> None:
         if len(self._done) >= _REMEMBERED:
             self._done.clear()
-        self._done[position] = analysis
-        self._new.append(analysis)
+        started = time.perf_counter()
+        # The game can do without it, and the lost time keeps further attempts rare.
+        with contextlib.suppress(UserError):
+            self._done[position] = self._analyst.analyse(Line.of(board), effort, lines)
+            self._new.append(self._done[position])
         seconds = time.perf_counter() - started
         self._credit -= seconds
         self._seconds += seconds
-        return analysis
 
     def end_game(self, seconds: float) -> tuple[tuple[Analysis, ...], float]:
         """Takes the game's whole time. Returns its analyses and the time that went to them."""

@@ -83,12 +83,12 @@ def evidence_at(book: Book, position: int, opponent: int = ANYONE) -> dict[str, 
 def all_evidence(book: Book) -> Iterator[tuple[int, dict[str, Evidence]]]:
     """Every position, in Polyglot's order: by unsigned key."""
     for half in ("position >= 0", "position < 0"):
-        grown = f"SELECT position, NULL, 0, 0, 0, 0, 0, 0 FROM experience WHERE {half}"
-        rows = book.db.execute(f"{_query(half)} UNION ALL {grown} ORDER BY 1")
+        # An empty move announces that the position has experience.
+        announced = f"SELECT position, '', 0, 0, 0, 0, 0, 0 FROM experience WHERE {half}"
+        rows = book.db.execute(f"{_query(half)} UNION ALL {announced} ORDER BY 1")
         for position, group in itertools.groupby(rows, itemgetter(0)):
             moves = _gathered(group)
-            has_experience = moves.pop(None, None)  # type: ignore[call-overload]
-            known = book.db.execute(_EXPERIENCE, (position, ANYONE)) if has_experience else ()
+            known = book.db.execute(_EXPERIENCE, (position, ANYONE)) if moves.pop("", None) else ()
             yield position, _with_experience(moves, known)
 
 

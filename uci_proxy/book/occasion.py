@@ -18,8 +18,6 @@ class Occasion(NamedTuple):
     opponent: int = ANYONE
     engine: int = ANYONE
     effort: int = 0
-    curiosity: float = 0.0
-    """Above 0 in training, where finding a better line is worth more than this game."""
 
 
 ANY_OCCASION = Occasion()

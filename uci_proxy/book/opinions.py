@@ -9,7 +9,7 @@ from uci_proxy.book.occasion import ANYONE
 from uci_proxy.book.scales import Scales
 from uci_proxy.book.visits import Visit
 
-ANALYSIS_SUPPORT = 8.0
+ANALYSIS_SUPPORT = 16.0
 _MOST_SEARCHES = 3
 """More searches of one position only repeat each other."""
 _PASSED_OVER = 0.02

@@ -15,5 +15,10 @@ def relearn(book: Book) -> None:
         book.db.execute(f"DELETE FROM {table}")
     for record, row in with_rows(book):
         trace(book, record, row)
+    reattach(book)
+
+
+def reattach(book: Book) -> None:
+    """After the imported moves have changed, so that the analyses judge the new ones too."""
     for position, analysis in all_analyses(book):
         attach(book, position, analysis)

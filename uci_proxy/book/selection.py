@@ -1,13 +1,12 @@
 """Tolerance-Thompson selection: the one rule by which any book move is chosen."""
 
-import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.evidence import Evidence, evidence_at
+from uci_proxy.book.evidence import evidence_at
 from uci_proxy.book.occasion import ANY_OCCASION, Occasion
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors
@@ -34,10 +33,7 @@ def candidates(
     book: Book, board: chess.Board, policy: Policy, occasion: Occasion = ANY_OCCASION
 ) -> list[Candidate] | OutOfBook:
     """The moves that `choose` draws from."""
-    if board.ply() >= policy.depth:
-        return PAST_DEPTH
-    evidence = evidence_at(book, position_key(board), occasion.opponent)
-    known = _worth_playing(evidence, board, policy, occasion)
+    known = _worth_playing(book, board, policy, occasion)
     if isinstance(known, OutOfBook):
         return known
     moves = {text: legal_move(board, text) for text in known}
@@ -51,17 +47,12 @@ def choose(
     rng: random.Random,
     occasion: Occasion = ANY_OCCASION,
 ) -> Candidate | OutOfBook:
-    if board.ply() >= policy.depth:
-        return PAST_DEPTH
-    evidence = evidence_at(book, position_key(board), occasion.opponent)
-    known = _worth_playing(evidence, board, policy, occasion)
+    known = _worth_playing(book, board, policy, occasion)
     if isinstance(known, OutOfBook):
         return known
     # Only a hash collision or damage makes a move illegal, so only the one drawn is checked.
     while known:
-        games = [evidence[text].played.games for text in known] if occasion.curiosity else ()
-        bonuses = [occasion.curiosity * math.sqrt(sum(games)) / (1 + count) for count in games]
-        text = list(known)[pick(list(known.values()), policy, rng, bonuses)]
+        text = list(known)[pick(list(known.values()), policy, rng)]
         posterior = known.pop(text)
         if move := legal_move(board, text):
             return Candidate(move, posterior)
@@ -69,8 +60,11 @@ def choose(
 
 
 def _worth_playing(
-    moves: Mapping[str, Evidence], board: chess.Board, policy: Policy, occasion: Occasion
+    book: Book, board: chess.Board, policy: Policy, occasion: Occasion
 ) -> dict[str, Posterior] | OutOfBook:
+    if board.ply() >= policy.depth:
+        return PAST_DEPTH
+    moves = evidence_at(book, position_key(board), occasion.opponent)
     known = posteriors(moves, policy.frequency, policy.imported_cap, occasion) if moves else None
     if not known:
         is_known = any(own.is_listed for own in moves.values())
@@ -106,9 +100,7 @@ def _earlier_setups(board: chess.Board) -> set[chess.Bitboard]:
     return setups
 
 
-def pick(
-    options: Sequence[Posterior], policy: Policy, rng: random.Random, bonuses: Sequence[float] = ()
-) -> int:
+def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> int:
     """Sample each move's score, then choose among those within the tolerance of the best."""
     if len(options) == 1:
         return 0
@@ -117,8 +109,6 @@ def pick(
     for wins, draws, losses in options:
         win, draw, loss = gamma(wins, 1), gamma(draws, 1), gamma(losses, 1)
         samples.append((win + draw_value * draw) / (win + draw + loss))
-    for index, bonus in enumerate(bonuses):
-        samples[index] += bonus
     best = max(samples)
     if not policy.tolerance:
         return samples.index(best)

@@ -12,7 +12,7 @@ import sqlite_utils
 from uci_proxy.book import games, imports
 from uci_proxy.book.analyses import all_analyses, count_analyses
 from uci_proxy.book.learning import lessons
-from uci_proxy.book.relearning import relearn
+from uci_proxy.book.relearning import reattach, relearn
 from uci_proxy.book.schema import MIGRATIONS, VERSION
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import trail
@@ -141,6 +141,8 @@ def prune(book: Book, min_games: int, dry_run: bool = False) -> int:
         for table in () if dry_run else ("imported", "borrowed"):
             book.db.execute(f"DELETE FROM {table} WHERE (position, move) IN (SELECT * FROM rare)")
         book.db.execute("DROP TABLE rare")
+        if count and not dry_run:
+            reattach(book)
     if count and not dry_run:
         sqlite_utils.Database(book.db).vacuum()
     return int(count)
@@ -174,3 +176,14 @@ def forget(book: Book, which: GameFilter, dry_run: bool = False) -> int:
         if uids and not dry_run:
             relearn(book)
     return len(uids)
+
+
+def forget_analyses(book: Book, engine: str, dry_run: bool = False) -> int:
+    """Those by one engine, or with no name all. Returns how many."""
+    with book.transaction():
+        rows = book.db.execute("SELECT position, engine FROM analysis")
+        doomed = [(position,) for position, name in rows if not engine or same_name(engine, name)]
+        if doomed and not dry_run:
+            book.db.executemany("DELETE FROM analysis WHERE position = ?", doomed)
+            relearn(book)
+    return len(doomed)

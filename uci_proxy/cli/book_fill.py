@@ -52,7 +52,7 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
 @click.command()
 @click.argument("out", type=FILE)
 @engine_flag
-@click.option("--games", type=COUNT, default=3000, help="And about as many analyses.")
+@click.option("--games", type=COUNT, default=2400, help="And about as many analyses.")
 @click.option("--nodes", type=COUNT, default=150_000, help="For a position's first analysis.")
 @click.option("--concurrency", type=COUNT, default=os.cpu_count(), help="Games at a time.")
 def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) -> None:

@@ -88,7 +88,8 @@ def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
 @click.option("--engine", metavar="NAME", default="", help="Our engine, as in 'Stockfish 17'.")
 @click.option("--since", metavar="DATE", type=_DATE, help="From this local day on.")
 @click.option("--before", metavar="DATE", type=_DATE, help="Up to this day, without it.")
-@click.option("--all", "everything", is_flag=True, help="All learning.")
+@click.option("--all", "everything", is_flag=True, help="All games.")
+@click.option("--analysis", is_flag=True, help="Analyses instead: all, or those by --engine.")
 @dry_run_flag
 @json_flag
 def forget(
@@ -98,6 +99,7 @@ def forget(
     since: datetime | None,
     before: datetime | None,
     everything: bool,
+    analysis: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -113,6 +115,12 @@ def forget(
         since.timestamp() if since else float("-inf"),
         before.timestamp() if before else float("inf"),
     )
+    if analysis:
+        if opponent or since or before:
+            raise click.UsageError("--analysis takes no condition but --engine.")
+        with Book.write(path) as book:
+            _report("analyses", upkeep.forget_analyses(book, engine, dry_run), dry_run, as_json)
+        return
     if everything == (which != upkeep.GameFilter()):
         raise click.UsageError("Give --opponent, --engine, --since or --before; or --all alone.")
     with Book.write(path) as book:

@@ -103,6 +103,8 @@ def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
     if done.analyses:
         share = done.analysis_seconds / done.playing_seconds
         click.echo(f"Analysed {done.analyses} positions, in {share:.0%} of the games' own time.")
+    elif done.analysis_seconds:
+        click.echo("Every analysis failed. 'uci-proxy book grow' with this engine tells why.")
     for line in wording.fault_lines(setup, census):
         click.echo(line)
     if census.only_repeats:

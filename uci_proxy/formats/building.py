@@ -7,6 +7,7 @@ from pathlib import Path
 
 from uci_proxy.book import imports
 from uci_proxy.book.editing import check_target, editing
+from uci_proxy.book.relearning import reattach
 from uci_proxy.book.store import Book, is_sqlite
 from uci_proxy.errors import UserError
 from uci_proxy.formats.oobs import read_oobs
@@ -67,6 +68,7 @@ class Builder:
                 raise UserError(f"none of {report.filtered} games passes the filters. Loosen them.")
             with editing(out) as book:
                 self._store(book, staged, books)
+                reattach(book)
         return report
 
     def _chunks(self, paths: list[Path]) -> Iterator[Chunk]:

@@ -37,7 +37,6 @@ class Seat(NamedTuple):
     policy: Policy = Policy()
     study: Study | None = None
     opponent: int = ANYONE
-    curiosity: float = 0.0
 
     def book_move(self, board: chess.Board, effort: int, rng: random.Random) -> chess.Move | None:
         if not self.book or board.ply() >= self.policy.depth:
@@ -45,7 +44,7 @@ class Seat(NamedTuple):
         if self.study and (move := self.study.move(self.book, board)):
             return move
         engine = name_id(host_text(self.engine.name))
-        occasion = Occasion(self.opponent, engine, effort, self.curiosity)
+        occasion = Occasion(self.opponent, engine, effort)
         choice = choose(self.book, board, self.policy, rng, occasion)
         return choice.move if isinstance(choice, Candidate) else None
 

@@ -63,10 +63,8 @@ class Growth(NamedTuple):
 
     share: float = 0.9
     """Of the time that the games themselves take; 0 is none."""
-    size: float = 25
+    size: float = 25.0
     """The size of an analysis, as a multiple of a move's search."""
-    curiosity: float = 0.05
-    """The bonus for moves that have had few of their position's games."""
 
 
 @dataclass(frozen=True)

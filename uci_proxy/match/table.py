@@ -70,7 +70,6 @@ class Table:
                 side.policy,
                 self._study if side.growth else None,
                 name_id(opponent),
-                side.growth.curiosity if side.growth else 0.0,
             )
             for engine, side, opponent in zip(engines, sides, (black, white), strict=True)
         ]
