@@ -88,6 +88,19 @@ def test_grows_from_a_set_up_position(empty, stockfish):
     assert cli_json("book", "check", empty)["ok"]
 
 
+@pytest.mark.parametrize("fen", ["k7/8/1K6/8/8/8/8/7R w - - 0 1", "k6R/8/1K6/8/8/8/8/8 b - - 0 1"])
+def test_a_decided_root_ends_the_growing_and_says_so(empty, stockfish, fen):
+    result = run_cli("book", "grow", empty, "--engine", stockfish, "--fen", fen, "--nodes", 1000)
+    assert result.exit_code == 0 and "Nothing is left" in result.output
+    assert len(table(empty, "analysis")) <= 1
+
+
+def test_an_engine_that_ignores_nodes_gets_the_cure(empty):
+    flags = ["--engine", debian_program("toga2"), "--nodes", 1000, "--watchdog", 0.3]
+    result = run_cli("book", "grow", empty, *flags, "--concurrency", 1)
+    assert result.exit_code == 1 and "--movetime" in result.output
+
+
 def test_a_killed_grow_keeps_its_work(empty, stockfish):
     command = [*PROXY, "book", "grow", str(empty), "--engine", stockfish, "--nodes", "3000"]
     with subprocess.Popen(command) as process:
@@ -134,6 +147,12 @@ def test_training_analyses_and_keeps_the_engines_moves(empty, quick):
 def test_training_without_analysis_has_none(empty, quick):
     assert cli_json("train", empty, *quick, "--games", 4, "--analysis", 0)["analyses"] == 0
     assert not table(empty, "analysis")
+
+
+def test_training_keeps_no_move_of_a_weakened_engine(empty, quick):
+    weak = ["--option", "Skill Level=0", "--max-moves", 6, "--analysis", 0]
+    cli_json("train", empty, *quick, "--games", 2, *weak)
+    assert {row[10] for row in table(empty, "experience")} == {0}
 
 
 def play_own_line(host, go, result="win"):

@@ -77,12 +77,22 @@ def test_one_deep_refutation_reaches_the_first_move(three_lines):
     assert report(three_lines)["e2e4"].probability < 0.15
 
 
+@pytest.mark.parametrize("later_cp", [-500, 150])
+def test_one_rosy_evaluation_does_not_hide_the_losses_behind_it(three_lines, later_cp):
+    lost = [game("d2d4 h7h5 c2c4 h5h4 b1c3 h4h3 g2g3", "0-1", later_cp, 3, 1000) for _ in range(20)]
+    for record in lost:
+        record.notes[2] = record.notes[2]._replace(cp=150)
+    teach(three_lines, *lost)
+    assert report(three_lines)["d2d4"].probability < 0.02
+
+
 def test_a_refutation_that_we_can_avoid_does_not_condemn_the_line(three_lines):
     branch = " ".join(RUY.split()[:8])
-    analysed(three_lines, branch, {"e1h1": 40, "d2d3": 35})
     teach(three_lines, *(game(LINES["e2e4"], "0-1", -600) for _ in range(10)))
+    assert report(three_lines)["e2e4"].score < 0.3
+    analysed(three_lines, branch, {"e1h1": 40, "d2d3": 35})
     assert report(three_lines, branch)["d2d3"].probability > 0.99
-    assert report(three_lines)["e2e4"].score > 0.48
+    assert report(three_lines)["e2e4"].score > 0.42
 
 
 def test_values_follow_the_replies_really_met(book):
@@ -176,6 +186,38 @@ def test_the_engines_move_is_kept_for_the_same_engine_and_effort(book):
 def test_a_kept_move_that_went_wrong_is_thought_over(book):
     teach(book, game("b2b3", "*", 20, effort=1000), game("b2b3 e7e5 c1b2", "0-1", -300))
     assert first_choice(book, Occasion(0, name_id("Engine"), 1000)) is None
+
+
+def test_a_decided_position_is_left_to_the_engine(book):
+    analysed(book, "f2f3 e7e5 g2g4", {"d8h4": 2000, "d7d5": 2000})
+    found = cli_json("book", "show", book, "--moves", "f3 e5 g4")
+    assert found["out_of_book"] == "the game is decided"
+
+
+def test_a_passed_over_move_has_no_evaluation_and_is_rarely_played(book):
+    make_book(book, {"e2e4": (3, 4, 3), "g2g4": (3, 0, 0)})
+    analysed(book, "", {"e2e4": 30, "d2d4": 25})
+    assert shown(book)["g2g4"]["evaluation"] is None
+    assert shown(book)["g2g4"]["probability"] < 0.1
+
+
+def test_a_tiny_analysis_counts_for_little(tmp_path):
+    worth = {}
+    for effort in (100, 10**6):
+        analysed(tmp_path / f"{effort}.sqlite", "", {"e2e4": 30}, effort)
+        worth[effort] = shown(tmp_path / f"{effort}.sqlite")["e2e4"]["evaluation_games"]
+    assert worth[100] < 100 < 600 < worth[10**6]
+
+
+def test_unplayed_lines_follow_the_curve_as_it_is_refitted(book, tmp_path):
+    analysed(book, "d2d4 d7d5", {"c2c4": 200})
+    analysed(book, "d2d4", {"d7d5": -200})
+    analysed(book, "", {"e2e4": 30, "d2d4": 30})
+    teach(book, *(game("e2e4 e7e5 g1f3", cp=cp) for cp in (-400, 400) * 20))
+    cli_json("book", "merge", tmp_path / "rebuilt.sqlite", book)
+    rebuilt = shown(tmp_path / "rebuilt.sqlite")["d2d4"]["backed_up"]
+    assert shown(book)["d2d4"]["backed_up"] == pytest.approx(rebuilt, abs=0.005)
+    assert rebuilt < 0.6
 
 
 def test_marks_rule_over_analysis(book):

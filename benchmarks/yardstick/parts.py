@@ -48,10 +48,16 @@ def fixed_books(bench):
 def strangers(bench):
     """The book that was trained against no book, where its training does not apply."""
     books = (_book("no book", bench.games), "starter")
-    key = ("trained less starter", "another engine", bench.games)
-    bench.once(key, bench.frozen, *books, 2 * bench.games, "--opponent", bench.stranger)
-    key, search = (key[0], "ten times the nodes", key[2]), ("--nodes", 10 * LIMITS.nodes)
-    bench.once(key, bench.frozen, *books, bench.games, "--opponent", "none", search=search)
+    # Ethereal ignores nodes; 2 ms make it about as strong, and rarely cut Stockfish short.
+    cases = {
+        "another engine": (bench.stranger, ("--nodes", LIMITS.nodes, "--movetime", 2)),
+        "ten times the nodes": ("none", ("--nodes", 10 * LIMITS.nodes)),
+    }
+    for label, (opponent, search) in cases.items():
+        match = (*books, bench.games, "--opponent", opponent)
+        bench.once(
+            ("trained less starter", label, bench.games), bench.frozen, *match, search=search
+        )
 
 
 def tournament(bench):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from enum import StrEnum
 
-from uci_proxy.engine.client import EngineClient, Reply
+from uci_proxy.engine.client import EngineClient, EngineFailure, Reply
 from uci_proxy.engine.command import engine_command
 from uci_proxy.errors import UserError
 from uci_proxy.game.analysis import Analysis, centipawns
@@ -18,6 +18,7 @@ from uci_proxy.uci.lines import (
     position_line,
     setoption_line,
 )
+from uci_proxy.uci.options import WEAKENING
 
 
 class Measure(StrEnum):
@@ -45,7 +46,8 @@ class Analyst:
     def __init__(
         self, command: str, options: Mapping[str, str], measure: Measure, watchdog: float
     ) -> None:
-        self._command, self._options = command, options
+        self._command = command
+        self._options = {k: v for k, v in options.items() if k.lower() not in WEAKENING}
         self._measure, self._watchdog = measure, watchdog
         self._engine: EngineClient | None = None
         self._set: dict[str, str] = {}
@@ -61,8 +63,11 @@ class Analyst:
         go = self._measure.go_line(effort)
         try:
             reply = engine.search(position_line(line.fen, line.moves), go, seconds)
-        except UserError:
+        except EngineFailure as failure:
             self.close()
+            if failure.timed_out and self._measure is not Measure.MOVETIME:
+                problem = f"{engine.name} did not finish '{go}' within {seconds:.0f} s."
+                raise UserError(f"{problem} Use --movetime, or raise --watchdog.") from failure
             raise
         if not (scores := _scores(line, reply)):
             raise UserError(

@@ -13,7 +13,7 @@ from uci_proxy.book.appraisal import rough_chances
 from uci_proxy.book.evidence import evidence_at
 from uci_proxy.book.games import latest_games
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import posteriors
+from uci_proxy.book.posterior import is_decided, posteriors
 from uci_proxy.book.replies import likely_replies
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, move_key, position_key
@@ -26,7 +26,6 @@ _UNFORESEEN = 0.004
 _LATEST_GAMES = 40
 _LOST_REACH, _OTHER_REACH = 0.1, 0.01
 _AGEING = 0.9
-_DECIDED_CP = 400
 _LOOKOUT = 3.0
 """The walk goes on while a position this urgent could still make the list."""
 _MOST_POSITIONS = 200_000
@@ -78,13 +77,13 @@ def targets(book: Book, root: Line | None, policy: Policy, effort: int, limit: i
             size, lines, urgency = need(moves, analysis, effort)
             entry = (reach * urgency, -next(order), Target(line, size, lines))
             (heapq.heappushpop if len(best) == limit else heapq.heappush)(best, entry)
-        if analysis and abs(max(analysis.cps.values())) > _DECIDED_CP:
+        if is_decided(moves):
             continue
         for text, share in shares.items():
             if reach * share > least and (move := legal_move(board, text)):
                 onward = (line.then(move.uci()), board, not ours)
                 heapq.heappush(queue, _Arrival(-reach * share, next(order), *onward))
-    return [target for _, _, target in sorted(best, reverse=True)]
+    return [target for priority, _, target in sorted(best, reverse=True) if priority]
 
 
 def _board(line: Line, parent: chess.Board | None) -> chess.Board:

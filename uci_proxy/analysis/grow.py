@@ -46,6 +46,8 @@ class Growing:
     effort: int = 0
     seconds: float = 0.0
     interrupted: bool = False
+    is_complete: bool = False
+    """No position wants analysis, whatever the budget."""
 
 
 class _Desk:
@@ -100,7 +102,9 @@ def _affordable(
     left, plan = budget.effort - done.effort, deque[Target]()
     if left < assignment.effort or done.positions >= budget.positions:
         return plan
-    for target in targets(book, assignment.root, assignment.policy, assignment.effort, size):
+    wanted = targets(book, assignment.root, assignment.policy, assignment.effort, size)
+    done.is_complete = not wanted
+    for target in wanted:
         if target.effort <= left and done.positions + len(plan) < budget.positions:
             plan.append(target)
             left -= target.effort

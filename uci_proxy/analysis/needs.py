@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from uci_proxy.book.analyses import Scores
 from uci_proxy.book.evidence import THINKING, Evidence
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.posterior import is_decided, priors
 
 FIRST_LINES = 2
 _MOST_LINES = 5
 _DEEPENING = 4
+_LARGEST = 256
 _DIMINISHING = 1.4
 """A search's cost grows with its size, and its error falls with about the 0.4th power."""
 _SECOND_LOOK = 0.2
@@ -25,10 +28,13 @@ class Need(NamedTuple):
 def need(moves: Mapping[str, Evidence], analysis: Scores | None, base: int) -> Need:
     doubt = 1 + _DISAPPOINTMENT * _disappointment(moves)
     if not analysis or _DEEPENING * analysis.effort <= base:
-        return Need(base, FIRST_LINES, doubt)
-    effort = _DEEPENING * analysis.effort
-    lines = min(max(len(analysis.cps) + 1, FIRST_LINES), _MOST_LINES)
-    return Need(effort, lines, doubt * _SECOND_LOOK * (base / effort) ** _DIMINISHING)
+        # A line for each imported move, or the analysis could only guess at the others.
+        lines = max(len(priors(moves, Policy().frequency, 0)), FIRST_LINES)
+        return Need(base, min(lines, _MOST_LINES), doubt)
+    effort, lines = _DEEPENING * analysis.effort, max(len(analysis.cps) + 1, FIRST_LINES)
+    is_done = is_decided(moves) or effort > _LARGEST * base
+    urgency = 0 if is_done else doubt * _SECOND_LOOK * (base / effort) ** _DIMINISHING
+    return Need(effort, min(lines, _MOST_LINES), urgency)
 
 
 def _disappointment(moves: Mapping[str, Evidence]) -> float:

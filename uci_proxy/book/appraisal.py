@@ -50,8 +50,9 @@ def appraise(
     for move in sorted({*moves, *opinions.moves, *recent} - {THINKING}):
         outlook = after.get(move, _UNKNOWN)
         opinion = opinions.on(move)
-        evaluation = opinion.score
-        guess = listed[move].score if evaluation is None and move in listed else evaluation
+        guess = opinion.score
+        if move in listed and move not in opinions.moves:
+            guess = min(listed[move].score, 1.0 if guess is None else guess)
         backed_up, supports[move] = _backed_up(guess, opinion.support, outlook)
         own = recent.get(move) or _Recent()
         results, draws = _results(moves.get(move, _NOTHING).played, own, handicaps)
@@ -67,7 +68,7 @@ def appraise(
                 games=results.games,
                 draws=draws,
                 visits=own.visits,
-                evaluation=evaluation,
+                evaluation=opinion.score if move in opinions.moves else None,
                 backed_up=backed_up if worth else None,
                 origin=opinion.origin,
                 engine=opinion.engine,
@@ -98,7 +99,9 @@ def _backed_up(guess: float | None, support: float, outlook: Outlook) -> tuple[f
         return outlook.value, outlook.coverage * outlook.support
     covered = outlook.coverage * alarm(guess, outlook.value)
     share = covered / (covered + 1 - outlook.coverage)
-    return guess + share * (outlook.value - guess), support + share * outlook.support
+    if not support:
+        return guess + share * (outlook.value - guess), share * outlook.support
+    return mixture([(1 - share, guess, support), (share, outlook.value, outlook.support)])
 
 
 def _results(played: Tally, own: _Recent, handicaps: Handicaps) -> tuple[Belief, float]:
@@ -135,8 +138,9 @@ def _outlook(
     if not shares:
         return _UNKNOWN
     value = sum(share * scores[move] for move, share in shares.items())
-    if known:
-        value = max(value, min(thinking_bar(moves, move) for move in known))
+    # Where the engine has a view, thinking would only play one of these moves again.
+    if known and THINKING not in experiences:
+        value = max(value, thinking_bar(moves, next(iter(known))))
     found, support = mixture(
         (weight, experiences[move].score - scores[move], supports[move])
         for move, weight in with_expected(met, chances).items()

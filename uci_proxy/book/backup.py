@@ -3,14 +3,15 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from uci_proxy.book.analyses import scores_at
 from uci_proxy.book.appraisal import Handicaps, appraise
 from uci_proxy.book.evidence import counts_at
 from uci_proxy.book.experience import Experience
 from uci_proxy.book.occasion import ANYONE
-from uci_proxy.book.opinions import ANALYSIS_SUPPORT, Opinions
+from uci_proxy.book.opinions import Opinions
 from uci_proxy.book.outlook import Outlook, before_reply, faded_counts, with_expected
 from uci_proxy.book.replies import expected_replies
 from uci_proxy.book.scales import Scales
@@ -22,6 +23,7 @@ _MOST_UPDATES = 4
 """Of one position in one pass. It is what ends a cycle."""
 _MOST_OPPONENTS = 8
 _UNKNOWN = Outlook()
+_OUTLOOK = "value, support, gain, coverage, engine, slope"
 
 Node = tuple[int, bool]
 """A position, and whether it is our move there."""
@@ -65,12 +67,13 @@ class _Backup:
         moves, analysis = counts_at(book, position), scores_at(book, position)
         everyones = recent_visits(book, position, ours)
         opinions = Opinions(analysis, everyones if ours else (), self._scales)
-        general = self._children(node, ANYONE)
+        general, engine = self._children(node, ANYONE)
+        engine = next((opinion.engine for opinion in opinions.moves.values()), engine)
         results: dict[int, tuple[dict[str, Experience], Outlook]] = {}
         for opponent in (ANYONE, *opponents):
             visits, after = everyones, general
             if opponent:
-                after = general | self._children(node, opponent)
+                after = general | self._children(node, opponent)[0]
                 if any(visit.opponent != opponent for visit in everyones):
                     visits = recent_visits(book, position, ours, opponent)
             handicaps = Handicaps(self._scales.handicap(opponent), self._scales.handicap(ANYONE))
@@ -85,20 +88,31 @@ class _Backup:
                 if visits is not everyones:
                     expected = with_expected(faded_counts(everyones), expected)
                 results[opponent] = {}, _their_turn(visits, expected, opinions, after)
-        changes = [self._store(node, opponent, *found) for opponent, found in results.items()]
+        changes = [self._store(node, who, engine, *found) for who, found in results.items()]
         return any(changes)
 
-    def _children(self, node: Node, opponent: int) -> dict[str, Outlook]:
+    def _children(self, node: Node, opponent: int) -> tuple[dict[str, Outlook], int]:
+        """With the engine that most of their values come from."""
         rows = self._book.db.execute(
-            "SELECT move, value, support, gain, coverage FROM links"
+            f"SELECT move, {_OUTLOOK} FROM links"
             " CROSS JOIN outlooks ON outlooks.position = child AND ours = ? AND opponent = ?"
-            " WHERE links.position = ?",
+            " WHERE links.position = ? ORDER BY support",
             (not node[1], opponent, node[0]),
-        )
-        return {row[0]: Outlook._make(row[1:]) for row in rows}
+        ).fetchall()
+        return {row[0]: self._outlook(row[1:]) for row in rows}, rows[-1][-2] if rows else ANYONE
+
+    def _outlook(self, row: Sequence[Any]) -> Outlook:
+        """Untouched lines must stay comparable with played ones while the curve is refitted."""
+        value, support, gain, coverage, engine, slope = row
+        return Outlook(self._scales.rescaled(value, engine, slope), support, gain, coverage)
 
     def _store(
-        self, node: Node, opponent: int, experiences: Mapping[str, Experience], outlook: Outlook
+        self,
+        node: Node,
+        opponent: int,
+        engine: int,
+        experiences: Mapping[str, Experience],
+        outlook: Outlook,
     ) -> bool:
         db, (position, ours) = self._book.db, node
         if ours:
@@ -109,15 +123,14 @@ class _Backup:
                 [(*layer, m, *own) for m, own in experiences.items() if own.visits or not opponent],
             )
         key, here = (*node, opponent), "position = ? AND ours = ? AND opponent = ?"
-        row = db.execute(
-            f"SELECT value, support, gain, coverage FROM outlooks WHERE {here}", key
-        ).fetchone()
-        if _is_close(Outlook._make(row) if row else _UNKNOWN, outlook):
+        row = db.execute(f"SELECT {_OUTLOOK} FROM outlooks WHERE {here}", key).fetchone()
+        if _is_close(self._outlook(row) if row else _UNKNOWN, outlook):
             return False
         if outlook == _UNKNOWN:
             db.execute(f"DELETE FROM outlooks WHERE {here}", key)
         else:
-            db.execute("REPLACE INTO outlooks VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *outlook))
+            row = (*key, *outlook, engine, self._scales.slope(engine))
+            db.execute("REPLACE INTO outlooks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return True
 
 
@@ -131,7 +144,7 @@ def _their_turn(
     after = dict(after)
     for move, opinion in opinions.moves.items():
         if not (outlook := after.get(move, _UNKNOWN)).support:
-            after[move] = Outlook(1 - (opinion.score or 0.0), ANALYSIS_SUPPORT, outlook.gain)
+            after[move] = Outlook(1 - (opinion.score or 0.0), opinion.support, outlook.gain)
     return before_reply(faded_counts(visits), expected, after)
 
 

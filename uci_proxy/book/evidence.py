@@ -50,46 +50,49 @@ class Evidence(NamedTuple):
         return self.is_imported or bool(self.experience and self.experience.origin)
 
 
-def _query(condition: str) -> str:
-    return f"""
-        SELECT position, move, 0, wins, draws, losses, 0, 0 FROM imported WHERE {condition}
-        UNION ALL
-        SELECT position, move, 0, wins, draws, losses, weight, 0 FROM borrowed WHERE {condition}
-        UNION ALL
-        SELECT position, move, 1 + forfeit, wins, draws, losses, 0, 0 FROM learned WHERE {condition}
-        UNION ALL
-        SELECT position, move, 0, 0, 0, 0, 0, mark FROM marks WHERE {condition} AND mark
+_COUNTS = (
+    ("imported", "0, wins, draws, losses, 0, 0", "TRUE"),
+    ("borrowed", "0, wins, draws, losses, weight, 0", "TRUE"),
+    ("learned", "1 + forfeit, wins, draws, losses, 0, 0", "TRUE"),
+    ("marks", "0, 0, 0, 0, 0, mark", "mark"),
+)
+_EXPERIENCE = Evidence._fields.index("experience")
+
+
+def _query(condition: str, opponents: Iterable[str] = ()) -> str:
+    """Rows of a position, a move, the field of Evidence that they fill, and its numbers.
+
+    It is one statement because each takes SQLite's locks anew, and a book move waits for it.
     """
+    padding = ", NULL" * (len(Experience._fields) - 5)
+    parts = [(table, columns + padding, wanted) for table, columns, wanted in _COUNTS]
+    experience = f"{_EXPERIENCE}, {', '.join(Experience._fields)}"
+    parts += [("experience", experience, f"opponent = {opponent}") for opponent in opponents]
+    return " UNION ALL ".join(
+        f"SELECT position, move, {columns} FROM {table} WHERE {condition} AND {wanted}"
+        for table, columns, wanted in parts
+    )
 
 
-_AT_POSITION = _query("position = ?1")
-_EXPERIENCE = f"""
-    SELECT move, {", ".join(Experience._fields)} FROM experience
-    WHERE position = ? AND opponent IN ({ANYONE}, ?) ORDER BY opponent
-"""
+_COUNTS_AT = _query("position = ?1")
+_EVIDENCE_AT = _query("position = ?1", [str(ANYONE), f"nullif(?2, {ANYONE})"])
 
 
 def counts_at(book: Book, position: int) -> dict[str, Evidence]:
     """Without the experience, which is made from these."""
-    moves = _gathered(book.db.execute(_AT_POSITION, (position,)))
-    return {move: Evidence(*fields) for move, fields in moves.items()}
+    return _gathered(book.db.execute(_COUNTS_AT, (position,)))
 
 
 def evidence_at(book: Book, position: int, opponent: int = ANYONE) -> dict[str, Evidence]:
-    moves = _gathered(book.db.execute(_AT_POSITION, (position,)))
-    return _with_experience(moves, book.db.execute(_EXPERIENCE, (position, opponent)))
+    return _gathered(book.db.execute(_EVIDENCE_AT, (position, opponent)))
 
 
 def all_evidence(book: Book) -> Iterator[tuple[int, dict[str, Evidence]]]:
     """Every position, in Polyglot's order: by unsigned key."""
     for half in ("position >= 0", "position < 0"):
-        # An empty move announces that the position has experience.
-        announced = f"SELECT position, '', 0, 0, 0, 0, 0, 0 FROM experience WHERE {half}"
-        rows = book.db.execute(f"{_query(half)} UNION ALL {announced} ORDER BY 1")
+        rows = book.db.execute(f"{_query(half, [str(ANYONE)])} ORDER BY 1")
         for position, group in itertools.groupby(rows, itemgetter(0)):
-            moves = _gathered(group)
-            known = book.db.execute(_EXPERIENCE, (position, ANYONE)) if moves.pop("", None) else ()
-            yield position, _with_experience(moves, known)
+            yield position, _gathered(group)
 
 
 def listed_positions(book: Book) -> set[int]:
@@ -97,24 +100,17 @@ def listed_positions(book: Book) -> set[int]:
     return {key for table in tables for (key,) in book.db.execute(f"SELECT position FROM {table}")}
 
 
-def _gathered(rows: Iterable[tuple[Any, ...]]) -> dict[str, list[Any]]:
-    """Each move's fields of Evidence."""
+def _gathered(rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence]:
+    """The general experience must come before one opponent's."""
     moves: dict[str, list[Any]] = {}
-    for _, move, kind, wins, draws, losses, weight, mark in rows:
-        tally = Tally(wins, draws, losses)
-        fields = moves.setdefault(move, [_NONE, _NONE, _NONE, 0.0, 0, None])
-        fields[kind] = tally if fields[kind] is _NONE else tally.plus(fields[kind])
-        if weight or mark:
-            fields[3:5] = max(weight, fields[3]), mark or fields[4]
-    return moves
-
-
-def _with_experience(
-    moves: dict[str, list[Any]], rows: Iterable[tuple[Any, ...]]
-) -> dict[str, Evidence]:
-    """The general rows must come before one opponent's."""
     for row in rows:
-        fields = moves.setdefault(row[0], [_NONE, _NONE, _NONE, 0.0, 0, None])
-        experience = Experience._make(row[1:])
-        fields[5] = fields[5].toward(experience) if fields[5] else experience
+        fields, kind = moves.setdefault(row[1], [_NONE, _NONE, _NONE, 0.0, 0, None]), row[2]
+        if kind == _EXPERIENCE:
+            experience = Experience._make(row[3:])
+            fields[kind] = fields[kind].toward(experience) if fields[kind] else experience
+            continue
+        tally = Tally._make(row[3:6])
+        fields[kind] = tally if fields[kind] is _NONE else tally.plus(fields[kind])
+        if row[6] or row[7]:
+            fields[3:5] = max(row[6], fields[3]), row[7] or fields[4]
     return {move: Evidence._make(fields) for move, fields in moves.items()}

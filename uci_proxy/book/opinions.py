@@ -1,5 +1,6 @@
 """What engines have said about the moves of one position, in analysis and in play."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from uci_proxy.book.occasion import ANYONE
 from uci_proxy.book.scales import Scales
 from uci_proxy.book.visits import Visit
 
-ANALYSIS_SUPPORT = 16.0
+_MOST_SUPPORT = 16.0
+_EFFORT_PER_SUPPORT = 100
 _MOST_SEARCHES = 3
 """More searches of one position only repeat each other."""
-_PASSED_OVER = 0.02
-_PASSED_OVER_SUPPORT = 2.0
+_PASSED_OVER = 0.05
 _SMALL_SHARE = 0.25
 
 
@@ -31,10 +32,11 @@ class Opinions:
         self._others = Opinion()
         if analysis:
             scores = {move: scales.score(analysis.engine, cp) for move, cp in analysis.cps.items()}
-            self._others = Opinion(min(scores.values()) - _PASSED_OVER, _PASSED_OVER_SUPPORT)
+            support = max(1.0, min(math.sqrt(analysis.effort / _EFFORT_PER_SUPPORT), _MOST_SUPPORT))
+            self._others = Opinion(max(0.0, min(scores.values()) - _PASSED_OVER), support / 2)
             for move, score in scores.items():
                 score = self.moves[move].score or score if move in self.moves else score
-                self.moves[move] = Opinion(score, ANALYSIS_SUPPORT, Origin.ANALYSIS)
+                self.moves[move] = Opinion(score, support, Origin.ANALYSIS, analysis.engine)
         self.best = max((opinion.score or 0.0 for opinion in self.moves.values()), default=None)
 
     def on(self, move: str) -> Opinion:

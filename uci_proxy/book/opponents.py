@@ -15,9 +15,11 @@ def opponent_named(book: Book, name: str) -> int:
     for opponent, _ in known:
         if opponent == name_id(name):
             return opponent
-    for opponent, shown in known:
-        if name_id(shown) == name_id(name):
-            return opponent
+    # 'train' calls an opponent by the argument that named it.
+    for wanted in (name, f"Opponent ({name})"):
+        for opponent, shown in known:
+            if name_id(shown) == name_id(wanted):
+                return opponent
     names = list(dict.fromkeys(shown for _, shown in known if shown))[:_NAMES_SHOWN]
     cure = f"It has met: {', '.join(names)}." if names else "Leave out --opponent."
     raise BookError(book.path, f"no game against '{name}'. {cure}")

@@ -18,6 +18,7 @@ THINKING_SCORE = 0.35
 FOUND_MARGIN = 0.04
 SOUND_MARGIN = 0.1
 """How far below the engine's evaluation a move may fall: one from play, and any other."""
+_DECIDED = 0.96
 _NEUTRAL = (6.0, 8.0, 6.0)
 _SMALLEST_SHARE = 0.02
 _BAN, _PREFER = Mark.BAN.value, Mark.PREFER.value
@@ -113,11 +114,19 @@ def is_better_to_think(moves: Mapping[str, Evidence], known: Mapping[str, Poster
     )
 
 
+def is_decided(moves: Mapping[str, Evidence]) -> bool:
+    """Scores then no longer tell a mate from a move that merely keeps the win."""
+    thinking = moves[THINKING].experience if THINKING in moves else None
+    return thinking is not None and abs(thinking.score - 0.5) > _DECIDED - 0.5
+
+
 def thinking_bar(moves: Mapping[str, Evidence], move: str) -> float:
     """What `move` must promise to be better than leaving the book here."""
     thinking = moves.get(THINKING)
     if not thinking:
         return THINKING_SCORE
+    if is_decided(moves):
+        return math.inf
     if thinking.experience:
         own = moves[move].experience
         is_found = own and own.origin == Origin.PLAY and not moves[move].is_imported

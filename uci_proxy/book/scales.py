@@ -5,7 +5,7 @@ import math
 from uci_proxy.book.occasion import ANYONE, name_id
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import half_points, opponent_id, searched_plies
-from uci_proxy.game.analysis import centipawns
+from uci_proxy.game.analysis import DECISIVE_CP, centipawns
 from uci_proxy.game.record import GameRecord
 from uci_proxy.stats.curve import Bin, expected_score, fit_slope
 
@@ -46,7 +46,14 @@ class Scales:
         return self._slopes[engine]
 
     def score(self, engine: int, cp: int) -> float:
-        return expected_score(cp, self.slope(engine))
+        return float(cp > 0) if abs(cp) >= DECISIVE_CP else expected_score(cp, self.slope(engine))
+
+    def rescaled(self, value: float, engine: int, old_slope: float) -> float:
+        """What a value that was made under an earlier fit would about be under today's."""
+        slope = self.slope(engine)
+        if slope == old_slope or not 0 < value < 1:
+            return value
+        return expected_score(math.log(value / (1 - value)) / old_slope, slope)
 
     def handicap(self, opponent: int) -> float:
         """How far results against it lie above the evaluations, whatever the opening."""

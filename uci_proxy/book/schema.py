@@ -153,6 +153,8 @@ CREATE TABLE outlooks (
     support REAL NOT NULL,
     gain REAL NOT NULL,
     coverage REAL NOT NULL,
+    engine INTEGER NOT NULL,
+    slope REAL NOT NULL,
     PRIMARY KEY (position, ours, opponent)
 ) WITHOUT ROWID;
 

@@ -9,7 +9,7 @@ import chess
 from uci_proxy.book.evidence import evidence_at
 from uci_proxy.book.occasion import ANY_OCCASION, Occasion
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors
+from uci_proxy.book.posterior import Posterior, is_better_to_think, is_decided, posteriors
 from uci_proxy.book.replies import likely_replies
 from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, position_key
@@ -74,6 +74,8 @@ def _worth_playing(
     if not known:
         return OutOfBook("every book move here would invite a repetition")
     if is_better_to_think(moves, known):
+        if is_decided(moves):
+            return OutOfBook("the game is decided")
         return OutOfBook("every book move here scores worse than thinking")
     return known
 

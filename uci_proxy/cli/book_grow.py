@@ -23,7 +23,7 @@ from uci_proxy.cli.arguments import (
     policy_from,
     set_flag,
 )
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, status_line
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, status_line, warn
 from uci_proxy.game.line import Line
 from uci_proxy.match.setup import Limits
 from uci_proxy.workers.pool import Pool
@@ -73,13 +73,16 @@ def grow(path: Path, as_json: bool, **flags: Any) -> None:
     if as_json:
         print_json({"analyses": done.positions, "seconds": done.seconds, "analysed": total})
     else:
-        click.echo(f"{_text(done)} {path} has {total} analysed positions.")
+        click.echo(f"{_text(done)} Analysed positions in {path}: {total}.")
+    if done.is_complete:
+        depth = assignment.policy.depth
+        warn(f"Nothing is left to analyse: every line is decided, or past BookDepth ({depth}).")
     if done.interrupted:
         raise click.ClickException("interrupted. Repeat the command to go on.")
 
 
 def _text(done: growth.Growing) -> str:
-    return f"Made {done.positions} analyses in {done.seconds:.0f} s."
+    return f"Analyses made: {done.positions}, in {done.seconds:.0f} s."
 
 
 def _assignment(flags: dict[str, Any]) -> growth.Assignment:
@@ -101,6 +104,8 @@ def _assignment(flags: dict[str, Any]) -> growth.Assignment:
 
 def _budget(flags: dict[str, Any]) -> growth.Budget:
     limits = [flags[name] for name in ("seconds", "total_nodes", "positions")]
+    if math.isnan(flags["seconds"] or 0):
+        raise click.UsageError("--seconds needs a number.")
     if not any(limits):
         return growth.Budget(_USUAL_SECONDS)
     return growth.Budget(*(limit or math.inf for limit in limits))

@@ -63,6 +63,8 @@ def show(
     else:
         click.echo(f"{path}\n{report.fen}")
         print_position(report)
+        if opponent:
+            click.echo(f"Backed, Score and Chosen are for {opponent}; Learned counts all games.")
 
 
 def position_json(report: PositionReport) -> dict[str, object]:
@@ -102,7 +104,10 @@ def _move_json(move: MoveReport) -> dict[str, object]:
 def print_position(report: PositionReport) -> None:
     headings = ["Move", ">Imported", ">Prior", ">Learned", ">Eval", ">Backed", ">Score"]
     if report.moves:
-        print_table([*headings, ">95%", ">Chosen", ""], map(_move_row, report.moves))
+        print_table([*headings, ">95%", ">Chosen"], map(_move_row, report.moves))
+    for move in report.moves:
+        if mark := MARK_NAMES[move.evidence.mark]:
+            click.echo(": ".join(filter(None, [f"{move.san} is {mark}", move.note])))
     if report.analysis_depth:
         click.echo(f"Analysed to depth {report.analysis_depth}.")
     if report.out_of_book:
@@ -119,7 +124,6 @@ def _move_row(move: MoveReport) -> list[str]:
         *map(_per_cent, (experience.evaluation, experience.backed_up, move.score)),
         "-".join(f"{100 * end:.0f}" for end in move.interval or ()),
         f"{move.probability:.1%}",
-        ": ".join(filter(None, [MARK_NAMES[move.evidence.mark], move.note])),
     ]
 
 

@@ -102,7 +102,7 @@ def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
     click.echo(f"Learned from {done.learned_games} of {census.games} games; score {score}.")
     if done.analyses:
         share = done.analysis_seconds / done.playing_seconds
-        click.echo(f"Analysed {done.analyses} positions, in {share:.0%} of the games' own time.")
+        click.echo(f"Analyses made: {done.analyses}, in {share:.0%} of the games' own time.")
     elif done.analysis_seconds:
         click.echo("Every analysis failed. 'uci-proxy book grow' with this engine tells why.")
     for line in wording.fault_lines(setup, census):

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from uci_proxy.engine.process import EngineProcess
 from uci_proxy.errors import UserError
 from uci_proxy.uci.lines import decode_line, encode_line, setoption_line
-from uci_proxy.uci.options import Handshake
+from uci_proxy.uci.options import Handshake, is_weakened
 
 READY_SECONDS = 60.0
 _WATCH_SECONDS = 0.1
@@ -45,6 +45,8 @@ class EngineClient:
         except BaseException:
             self.close()
             raise
+        values = {name.lower(): value for name, value in options.items()}
+        self.is_weakened = is_weakened(self.handshake, lambda name: values.get(name, ""))
 
     @property
     def name(self) -> str:

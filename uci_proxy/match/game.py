@@ -20,7 +20,7 @@ from uci_proxy.game.verdicts import by_rules
 from uci_proxy.match.clock import Clock
 from uci_proxy.match.referee import Referee
 from uci_proxy.match.setup import Adjudication, Limits
-from uci_proxy.uci.effort import effort_of
+from uci_proxy.uci.effort import UNLIMITED, effort_of
 from uci_proxy.uci.lines import final_evaluation, host_text, position_line
 
 
@@ -75,7 +75,7 @@ def play_game(
     while True:
         seat = seats[len(moves) % 2]
         engine, go = seat.engine, clock.go_line(board.fullmove_number)
-        effort = effort_of(go.split(), board.turn)
+        effort = UNLIMITED if engine.is_weakened else effort_of(go.split(), board.turn)
         if move := seat.book_move(board, effort, rng):
             note = Note(book=True)
             clock.spend(board.turn, 0, board.fullmove_number)
@@ -93,7 +93,8 @@ def play_game(
                     Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}."
                 )
             cp, mate, depth, _ = final_evaluation(reply.infos)
-            move, note = answer, Note(False, cp, mate, depth, effort)
+            kept_effort = None if effort == UNLIMITED else effort
+            move, note = answer, Note(False, cp, mate, depth, kept_effort)
         board.push(move)
         moves.append(move.uci())
         notes.append(note)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from uci_proxy.proxy.options import OPTIONS
 from uci_proxy.uci.lines import setoption_line
-from uci_proxy.uci.options import Declaration, Handshake
+from uci_proxy.uci.options import Declaration, Handshake, is_weakened
 
 CLASH_PREFIX = "Engine "
 _BOOK_SWITCHES = ("ownbook", "own book", "usebook", "use book", "book")
@@ -38,10 +38,7 @@ class EngineOptions:
 
     @property
     def is_weakened(self) -> bool:
-        """The user has asked the engine to play below its strength."""
-        skill, level = self.handshake.options.get("skill level"), self.value("Skill Level")
-        is_lowered = skill and level and f" max {level} " not in f"{skill.details} "
-        return bool(is_lowered) or self.value("UCI_LimitStrength").lower() == "true"
+        return is_weakened(self.handshake, self.value)
 
     def offer(self) -> list[Declaration]:
         self._offered = self.handshake

@@ -1,6 +1,7 @@
 """Option declarations, as a handshake carries them."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 EMPTY = "<empty>"
@@ -62,3 +63,14 @@ class Handshake:
                     return False
                 self.options[declaration.name.lower()] = declaration
         return True
+
+
+WEAKENING = ("skill level", "uci_limitstrength")
+
+
+def is_weakened(handshake: Handshake, value_of: Callable[[str], str]) -> bool:
+    """Whether its options ask the engine to play below its strength. Names are in lower case."""
+    level, is_limited = map(value_of, WEAKENING)
+    skill = handshake.options.get(WEAKENING[0])
+    is_lowered = skill and level and f" max {level} " not in f"{skill.details} "
+    return bool(is_lowered) or is_limited.lower() == "true"
