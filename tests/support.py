@@ -215,3 +215,9 @@ class Host:
 
 def from_book(lines):
     return any(line.startswith("info depth 0 ") for line in lines)
+
+
+def tabled(table, *arguments):
+    """The command line of tests/tabled_engine.py."""
+    program = [sys.executable, str(ROOT / "tests/tabled_engine.py")]
+    return join_command([*program, json.dumps(table), *map(str, arguments)])

@@ -22,8 +22,7 @@ from tests.support import (
     table,
 )
 from tests.worlds import analysed, game, teach
-from uci_proxy.analysis.frontier import targets
-from uci_proxy.book.policy import Policy
+from uci_proxy.analysis.frontier import Focus, targets
 from uci_proxy.book.store import Book
 from uci_proxy.uci.effort import UNLIMITED, effort_of
 from uci_proxy.uci.lines import parse_variation
@@ -43,7 +42,7 @@ def grow(path, engine, *flags):
 
 def planned(path, limit):
     with Book.read(path) as book:
-        return [" ".join(t.line.moves) for t in targets(book, None, Policy(), 10**6, limit)]
+        return [" ".join(t.line.moves) for t in targets(book, Focus(10**6), limit)]
 
 
 def test_grows_from_nothing_for_both_colours_and_goes_on(empty, stockfish, start):

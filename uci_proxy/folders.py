@@ -22,6 +22,10 @@ def default_config() -> Path:
     return data_folder() / "config.toml"
 
 
+def depth_cache() -> Path:
+    return data_folder() / "depth-cache.sqlite"
+
+
 def starter_book() -> Path:
     in_wheel = PACKAGE / "books" / "starter.sqlite"
     return in_wheel if in_wheel.exists() else PACKAGE.parent / "books" / "starter.sqlite"

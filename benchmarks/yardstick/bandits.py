@@ -36,7 +36,7 @@ RULES = {"Thompson on results": _thompson, "UCB1": _ucb1}
 
 class BanditSeat:
     def __init__(self, engine, book, rule):
-        self.engine, self.is_learning = engine, True
+        self.engine, self.depth, self.is_learning = engine, 0, True
         self._book, self._rule = book, rule
         self._records = defaultdict(lambda: [0.0, 0])
         self._chosen = []

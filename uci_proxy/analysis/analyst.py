@@ -1,8 +1,12 @@
 """Have an engine analyse one position."""
 
+import hashlib
 import math
+import os
 from collections.abc import Mapping
 from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
 
 from uci_proxy.engine.client import EngineClient, EngineFailure, Reply
 from uci_proxy.engine.command import engine_command
@@ -10,7 +14,7 @@ from uci_proxy.errors import UserError
 from uci_proxy.game.analysis import Analysis, centipawns
 from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
-from uci_proxy.uci.effort import PER_MILLISECOND, depth_at_effort, effort_of
+from uci_proxy.uci.effort import PER_MILLISECOND, depth_at_effort, effort_at_depth, effort_of
 from uci_proxy.uci.lines import (
     final_evaluation,
     host_text,
@@ -52,30 +56,67 @@ class Analyst:
         self._engine: EngineClient | None = None
         self._set: dict[str, str] = {}
 
+    @property
+    def _running(self) -> EngineClient:
+        self._engine = self._engine or EngineClient(engine_command(self._command), self._options)
+        return self._engine
+
+    @property
+    def name(self) -> str:
+        return host_text(self._running.name)
+
+    @property
+    def most_lines(self) -> int:
+        declared = self._running.handshake.options.get("multipv")
+        return declared.limits[1] if declared and declared.limits else 1
+
+    @cached_property
+    def identity(self) -> str:
+        """Differs between builds and settings, which may share one name."""
+        digest = hashlib.sha256(repr(sorted(self._options.items())).encode())
+        for word in engine_command(self._command):
+            is_file = os.path.isfile(word)  # noqa: PTH113 - never raises
+            digest.update(Path(word).read_bytes() if is_file else os.fsencode(word))
+        return f"{self.name} {digest.hexdigest()[:16]}"
+
+    def forget(self) -> None:
+        """So that the next search does not depend on the earlier ones."""
+        try:
+            self._running.new_game()
+        except EngineFailure:
+            self.close()
+            raise
+
     def analyse(self, line: Line, effort: int, lines: int) -> Analysis:
         """Raises UserError if the engine fails, or gives no legal move with a score."""
-        engine = self._engine = self._engine or EngineClient(
-            engine_command(self._command), self._options
-        )
-        self._offer(engine, "MultiPV", str(lines))
-        self._offer(engine, "UCI_Chess960", str(line.chess960).lower())
-        seconds = self._watchdog + 10 * effort / (1000 * PER_MILLISECOND)
         go = self._measure.go_line(effort)
-        try:
-            reply = engine.search(position_line(line.fen, line.moves), go, seconds)
-        except EngineFailure as failure:
-            self.close()
-            if failure.timed_out and self._measure is not Measure.MOVETIME:
-                problem = f"{engine.name} did not finish '{go}' within {seconds:.0f} s."
-                raise UserError(f"{problem} Use --movetime, or raise --watchdog.") from failure
-            raise
+        reply = self._search(line, go, lines, effort)
         if not (scores := _scores(line, reply)):
             raise UserError(
-                f"{engine.name} gave no legal move with a score for '{go}' in "
+                f"{self.name} gave no legal move with a score for '{go}' in "
                 f"{line.board().fen()}. Analyse with another engine."
             )
-        depth = final_evaluation(reply.infos).depth or 0
-        return Analysis(line, host_text(engine.name), effort, depth, scores)
+        return Analysis(line, self.name, effort, final_evaluation(reply.infos).depth or 0, scores)
+
+    def search_to(self, line: Line, depth: int, lines: int) -> Reply:
+        return self._search(line, f"go depth {depth}", lines, lines * effort_at_depth(depth))
+
+    def _search(self, line: Line, go: str, lines: int, effort: int) -> Reply:
+        engine = self._running
+        if line.chess960 and "uci_chess960" not in engine.handshake.options:
+            raise UserError(f"{self.name} does not play Chess960. Analyse with another engine.")
+        self._offer(engine, "MultiPV", str(min(lines, self.most_lines)))
+        self._offer(engine, "UCI_Chess960", str(line.chess960).lower())
+        seconds = self._watchdog + 10 * effort / (1000 * PER_MILLISECOND)
+        try:
+            return engine.search(position_line(line.fen, line.moves), go, seconds)
+        except EngineFailure as failure:
+            self.close()
+            if failure.timed_out and Measure.MOVETIME not in go:
+                problem = f"{engine.name} did not finish '{go}' within {seconds:.0f} s."
+                cure = "Lower --depth" if Measure.DEPTH in go else "Use --movetime"
+                raise UserError(f"{problem} {cure}, or raise --watchdog.") from failure
+            raise
 
     def _offer(self, engine: EngineClient, name: str, value: str) -> None:
         """An engine without the option goes without."""

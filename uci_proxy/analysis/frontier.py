@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import chess
@@ -10,15 +10,18 @@ import chess
 from uci_proxy.analysis.needs import need
 from uci_proxy.book.analyses import scores_at
 from uci_proxy.book.appraisal import rough_chances
-from uci_proxy.book.evidence import evidence_at
+from uci_proxy.book.depths import depths_at
+from uci_proxy.book.evidence import Evidence, evidence_at
 from uci_proxy.book.games import latest_games
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.posterior import is_decided, posteriors
 from uci_proxy.book.replies import likely_replies
 from uci_proxy.book.store import Book
+from uci_proxy.book.traps import with_traps
 from uci_proxy.game.keys import legal_move, move_key, position_key
 from uci_proxy.game.line import Line
 
+USUAL_TABLE_DEPTH = 12
 _EXPLORATION = 0.15
 """Of our choices, spread over all candidates: analysis may show a neglected one to be best."""
 _UNFORESEEN = 0.004
@@ -29,12 +32,28 @@ _AGEING = 0.9
 _LOOKOUT = 3.0
 """The walk goes on while a position this urgent could still make the list."""
 _MOST_POSITIONS = 200_000
+_TRAP_WIDTH = 6
+_TRAP_CHOICES = 4
+"""A trap needs several sound moves to choose from."""
 
 
 class Target(NamedTuple):
     line: Line
     effort: int
     lines: int
+    depth: int = 0
+    """If set, the values at every depth up to this one are wanted."""
+
+
+class Focus(NamedTuple):
+    effort: int
+    """Of a position's first analysis."""
+    policy: Policy = Policy()
+    root: Line | None = None
+    table_depth: int = 0
+    """If set, the opponent's positions get values by depth, up to this one."""
+    is_only_traps: bool = False
+    """Our own positions then get no analysis, so the book gains no moves."""
 
 
 class _Arrival(NamedTuple):
@@ -46,15 +65,15 @@ class _Arrival(NamedTuple):
     ours: bool
 
 
-def targets(book: Book, root: Line | None, policy: Policy, effort: int, limit: int) -> list[Target]:
+def targets(book: Book, focus: Focus, limit: int) -> list[Target]:
     """Most needed first: how often games come there, for either colour, times the urgency."""
-    order = itertools.count()
+    order, root, policy = itertools.count(), focus.root, focus.policy
     starts = [(1.0, root or Line(), ours) for ours in (True, False)]
     starts += [] if root else _latest_exits(book)
     queue = [_Arrival(-reach, next(order), line, None, ours) for reach, line, ours in starts]
     heapq.heapify(queue)
     seen: set[tuple[int, bool]] = set()
-    chosen: set[int] = set()
+    chosen: set[tuple[int, int]] = set()
     best: list[tuple[float, int, Target]] = []
     while queue and len(seen) < _MOST_POSITIONS:
         negative_reach, _, line, parent, ours = heapq.heappop(queue)
@@ -66,17 +85,19 @@ def targets(book: Book, root: Line | None, policy: Policy, effort: int, limit: i
         if (position, ours) in seen or board.ply() >= policy.depth:
             continue
         seen.add((position, ours))
-        moves, analysis = evidence_at(book, position), scores_at(book, position)
+        moves = evidence_at(book, position)
         if ours:
-            shares = _explored(rough_chances(posteriors(moves, 0, policy.imported_cap), 0))
+            known = posteriors(moves, 0, policy.imported_cap)
+            shares = _explored(rough_chances(with_traps(book, position, known, policy), 0))
         else:
-            shares = _replies(book, board, position, with_unforeseen=reach * _UNFORESEEN > least)
-        # Where the opponent moves, analysis serves only to predict the move.
-        if (ours or not shares) and position not in chosen and any(board.legal_moves):
-            chosen.add(position)
-            size, lines, urgency = need(moves, analysis, effort)
-            entry = (reach * urgency, -next(order), Target(line, size, lines))
-            (heapq.heappushpop if len(best) == limit else heapq.heappush)(best, entry)
+            shares = _replies(book, board, position, policy, reach * _UNFORESEEN > least)
+        # Where the opponent moves, plain analysis serves only to predict the move.
+        if ours or not shares or focus.table_depth:
+            target, urgency = _target(book, position, moves, line, focus, ours)
+            if (position, target.depth) not in chosen and any(board.legal_moves):
+                chosen.add((position, target.depth))
+                entry = (reach * urgency, -next(order), target)
+                (heapq.heappushpop if len(best) == limit else heapq.heappush)(best, entry)
         if is_decided(moves):
             continue
         for text, share in shares.items():
@@ -84,6 +105,19 @@ def targets(book: Book, root: Line | None, policy: Policy, effort: int, limit: i
                 onward = (line.then(move.uci()), board, not ours)
                 heapq.heappush(queue, _Arrival(-reach * share, next(order), *onward))
     return [target for priority, _, target in sorted(best, reverse=True) if priority]
+
+
+def _target(
+    book: Book, position: int, moves: Mapping[str, Evidence], line: Line, focus: Focus, ours: bool
+) -> tuple[Target, float]:
+    """With its urgency."""
+    if focus.table_depth and not ours:
+        table = depths_at(book, position)
+        is_wanted = not table or table.depth < focus.table_depth
+        return Target(line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
+    effort, lines, urgency = need(moves, scores_at(book, position), focus.effort)
+    lines = max(lines, _TRAP_CHOICES) if focus.table_depth else lines
+    return Target(line, effort, lines), 0.0 if focus.is_only_traps else urgency
 
 
 def _board(line: Line, parent: chess.Board | None) -> chess.Board:
@@ -99,9 +133,9 @@ def _explored(chances: dict[str, float]) -> dict[str, float]:
 
 
 def _replies(
-    book: Book, board: chess.Board, position: int, with_unforeseen: bool
+    book: Book, board: chess.Board, position: int, policy: Policy, with_unforeseen: bool
 ) -> dict[str, float]:
-    weights = likely_replies(book, position)
+    weights = likely_replies(book, position, policy.trap_depth if policy.traps else None)
     total = sum(weights.values())
     shares = {move: weight / total for move, weight in weights.items()}
     for move in board.legal_moves if shares and with_unforeseen else ():

@@ -8,6 +8,7 @@ from typing import Any
 
 from uci_proxy.book.analyses import scores_at
 from uci_proxy.book.appraisal import Handicaps, appraise
+from uci_proxy.book.depths import depths_at
 from uci_proxy.book.evidence import counts_at
 from uci_proxy.book.experience import Experience
 from uci_proxy.book.occasion import ANYONE
@@ -65,8 +66,8 @@ class _Backup:
         """True if its parents should know."""
         book, (position, ours) = self._book, node
         moves, analysis = counts_at(book, position), scores_at(book, position)
-        everyones = recent_visits(book, position, ours)
-        opinions = Opinions(analysis, everyones if ours else (), self._scales)
+        table, everyones = depths_at(book, position), recent_visits(book, position, ours)
+        opinions = Opinions(analysis, table, everyones if ours else (), self._scales)
         general, engine = self._children(node, ANYONE)
         engine = next((opinion.engine for opinion in opinions.moves.values()), engine)
         results: dict[int, tuple[dict[str, Experience], Outlook]] = {}
@@ -84,7 +85,7 @@ class _Backup:
             elif ours:
                 results[opponent] = appraise(moves, opinions, visits, after, handicaps)
             else:
-                expected = expected_replies(moves, analysis)
+                expected = expected_replies(moves, analysis, table)
                 if visits is not everyones:
                     expected = with_expected(faded_counts(everyones), expected)
                 results[opponent] = {}, _their_turn(visits, expected, opinions, after)

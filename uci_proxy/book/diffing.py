@@ -46,7 +46,10 @@ def biggest_changes(first: Book, second: Book, policy: Policy, limit: int) -> li
     @functools.lru_cache(maxsize=1)
     def chances_at(position: int) -> dict[str, tuple[float, float]]:
         evidence = [evidence_at(book, position) for book in (first, second)]
-        was, now = (chances_by_move(moves, policy) or {ENGINE: 1.0} for moves in evidence)
+        was, now = (
+            chances_by_move(book, position, moves, policy) or {ENGINE: 1.0}
+            for book, moves in zip((first, second), evidence, strict=True)
+        )
         listed = [text for moves in evidence for text in moves if moves[text].is_listed]
         return {text: (was.get(text, 0.0), now.get(text, 0.0)) for text in [*listed, *was, *now]}
 

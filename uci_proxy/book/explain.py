@@ -7,14 +7,24 @@ import chess
 import numpy as np
 
 from uci_proxy.book.analyses import scores_at
+from uci_proxy.book.depths import depths_at
 from uci_proxy.book.evidence import THINKING, Evidence, evidence_at
 from uci_proxy.book.marks import notes_at
 from uci_proxy.book.occasion import ANYONE, Occasion
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import Posterior, is_better_to_think, posteriors, priors
+from uci_proxy.book.posterior import (
+    Posterior,
+    analysed_prior,
+    is_better_to_think,
+    posteriors,
+    priors,
+)
+from uci_proxy.book.profiles import opponent_depth
 from uci_proxy.book.selection import OutOfBook, candidates
 from uci_proxy.book.store import Book
+from uci_proxy.book.traps import baits_at, sound_lures, with_traps
 from uci_proxy.game.keys import legal_move, position_key
+from uci_proxy.stats.swing import distances, swing
 
 _SAMPLES = 40_000
 
@@ -24,7 +34,7 @@ class MoveReport(NamedTuple):
     san: str
     evidence: Evidence
     prior: float | None
-    """The score that imported games and weights alone would give it."""
+    """The score that imported games and weights, or else the choice model, would give it."""
     cp: int | None
     """By the position's analysis."""
     score: float | None
@@ -33,6 +43,9 @@ class MoveReport(NamedTuple):
     """Holds 95% of the posterior."""
     probability: float
     note: str
+    swing: float | None
+    lure: float | None
+    """What the opponent's natural reply is expected to lose; None unless the move is sound."""
 
 
 class PositionReport(NamedTuple):
@@ -66,13 +79,18 @@ def chances(options: Sequence[Posterior], policy: Policy, samples: int = _SAMPLE
 
 
 def chances_by_move(
-    moves: Mapping[str, Evidence], policy: Policy, samples: int = _SAMPLES
+    book: Book,
+    position: int,
+    moves: Mapping[str, Evidence],
+    policy: Policy,
+    samples: int = _SAMPLES,
 ) -> dict[str, float]:
     """With no game's history to avoid repeating. Empty where the engine would think."""
     known = posteriors(moves, policy.frequency, policy.imported_cap)
     if is_better_to_think(moves, known):
         return {}
-    return dict(zip(known, chances(list(known.values()), policy, samples), strict=True))
+    options = list(with_traps(book, position, known, policy).values())
+    return dict(zip(known, chances(options, policy, samples), strict=True))
 
 
 def explain(
@@ -86,18 +104,23 @@ def explain(
     evidence, notes = evidence_at(book, position, opponent), notes_at(book, position)
     before = priors(evidence, 0, policy.imported_cap)
     after = posteriors(evidence, policy.frequency, policy.imported_cap)
-    analysis = scores_at(book, position)
+    analysis, table = scores_at(book, position), depths_at(book, position)
+    gaps = distances(table.scores) if table else {}
+    baits = baits_at(book, position, opponent_depth(book, opponent, policy))
+    lures = sound_lures(after, baits, policy.tolerance)
     moves = [
         MoveReport(
             move.uci(),
             board.san(move),
             own,
-            before[text].score if text in before else None,
+            prior.score if (prior := before.get(text) or analysed_prior(evidence, text)) else None,
             analysis.cps.get(text) if analysis else None,
             after[text].score if text in after else None,
             _interval(after[text]) if text in after else None,
             chance.get(move, 0.0),
             notes.get(text, ""),
+            swing(gaps[text]) if text in gaps else None,
+            lures.get(text),
         )
         for text, own in evidence.items()
         if (move := legal_move(board, text))

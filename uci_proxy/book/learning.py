@@ -6,11 +6,13 @@ import chess
 
 from uci_proxy.book.analyses import put_analysis
 from uci_proxy.book.backup import mark_stale
+from uci_proxy.book.depths import put_depths
 from uci_proxy.book.evidence import THINKING, counts_at
 from uci_proxy.book.scales import calibration_keys
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import Step, half_points, steps, trail
 from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.keys import legal_move, move_key, position_key
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result
@@ -96,7 +98,15 @@ def add_analysis(book: Book, analysis: Analysis) -> bool:
     return is_new
 
 
-def attach(book: Book, position: int, analysis: Analysis) -> None:
+def add_depths(book: Book, table: DepthTable) -> bool:
+    """False if the book has a deeper table of that position."""
+    position = position_key(table.line.board())
+    if is_new := put_depths(book, position, table):
+        attach(book, position, table)
+    return is_new
+
+
+def attach(book: Book, position: int, analysis: Analysis | DepthTable) -> None:
     """Join an analysed position to the graph, for us and for an opponent who moves there."""
     _link(book, steps(analysis.line))
     board = analysis.line.board()

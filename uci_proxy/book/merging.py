@@ -8,9 +8,11 @@ import chess
 
 from uci_proxy.book import games, imports, settling
 from uci_proxy.book.analyses import all_analyses, put_analysis
+from uci_proxy.book.depths import all_depths, put_depths
 from uci_proxy.book.editing import editing
 from uci_proxy.book.marks import all_marks, merge_marks
 from uci_proxy.book.pending import read_up_to_date
+from uci_proxy.book.profiles import all_profiles, put_profiles
 from uci_proxy.book.relearning import relearn
 from uci_proxy.book.store import Book
 from uci_proxy.game.record import GameRecord
@@ -36,6 +38,9 @@ def merge(out: Path, paths: Sequence[Path]) -> None:
                 merge_marks(book, all_marks(source))
                 for position, analysis in all_analyses(source):
                     put_analysis(book, position, analysis)
+                for position, table in all_depths(source):
+                    put_depths(book, position, table)
+                put_profiles(book, all_profiles(source))
                 for record, claim in games.with_claims(source):
                     if settling.is_added(record):
                         from_pgn.setdefault(record.uid, (record, claim))

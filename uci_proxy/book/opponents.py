@@ -1,6 +1,7 @@
 """Find an opponent by a name that a user types."""
 
 from uci_proxy.book.occasion import name_id
+from uci_proxy.book.profiles import all_profiles
 from uci_proxy.book.store import Book, BookError
 
 _NAMES_SHOWN = 8
@@ -12,6 +13,7 @@ def opponent_named(book: Book, name: str) -> int:
         "SELECT opponent, pgn_opponent FROM games GROUP BY 1, 2 ORDER BY count(*) DESC"
     ).fetchall()
     known = [(name_id(told or written), written or told) for told, written in pairs]
+    known += [(name_id(profile.name), profile.name) for profile in all_profiles(book)]
     for opponent, _ in known:
         if opponent == name_id(name):
             return opponent

@@ -11,3 +11,6 @@ class Policy(NamedTuple):
     contempt: float = 0.0
     frequency: float = 0.05
     imported_cap: int = 100
+    traps: bool = False
+    trap_depth: int = 5
+    """How deep an opponent looks that has no stored profile."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from uci_proxy.book.evidence import THINKING, Evidence, Mark
 from uci_proxy.book.experience import Experience, Origin
 from uci_proxy.book.occasion import ANY_OCCASION, Occasion
+from uci_proxy.stats.choice import USUAL_SKILL
 
 PRIOR_GAMES = 40.0
 """Sound moves differ by a few per cent, so a handful of games must count for little."""
@@ -21,7 +22,7 @@ SOUND_MARGIN = 0.1
 _DECIDED = 0.96
 _NEUTRAL = (6.0, 8.0, 6.0)
 _SMALLEST_SHARE = 0.02
-_BAN, _PREFER = Mark.BAN.value, Mark.PREFER.value
+_BAN, _PREFER, _ANALYSIS = Mark.BAN.value, Mark.PREFER.value, Origin.ANALYSIS.value
 
 
 class Posterior(NamedTuple):
@@ -68,6 +69,17 @@ def priors(
     return found
 
 
+def analysed_prior(moves: Mapping[str, Evidence], move: str) -> Posterior | None:
+    """For a move that only analysis has found, the choice model says how rare it would be."""
+    own, best = moves[move].experience, moves[THINKING].experience if THINKING in moves else None
+    if not own or not best or own.origin != _ANALYSIS or own.evaluation is None:
+        return None
+    gap = best.score - own.evaluation
+    score = best.score - max(gap, RARITY_PENALTY * USUAL_SKILL.rarity(gap))
+    score = max(_SMALLEST_SHARE, min(score, 1 - _SMALLEST_SHARE))
+    return _shaped(PRIOR_GAMES, score, _USUAL_DRAWS)
+
+
 def posteriors(
     moves: Mapping[str, Evidence],
     frequency: float,
@@ -82,7 +94,7 @@ def posteriors(
         prior = listed.get(move)
         if not (prior or (is_open and experience and mark != _BAN and experience.suits(occasion))):
             continue
-        wins, draws, losses = prior or _NO_PRIOR
+        wins, draws, losses = prior or analysed_prior(moves, move) or _NO_PRIOR
         wins += FORFEIT_WEIGHT * forfeited[0]
         draws += FORFEIT_WEIGHT * forfeited[1]
         losses += FORFEIT_WEIGHT * forfeited[2]
@@ -102,8 +114,12 @@ def _updated(wins: float, draws: float, losses: float, experience: Experience) -
     drawn = (draws + filler * _USUAL_DRAWS + experience.draws) / (
         before + filler + experience.games
     )
+    return _shaped(total, score, drawn)
+
+
+def _shaped(games: float, score: float, drawn: float) -> Posterior:
     drawn = min(drawn, 1.98 * min(score, 1 - score))
-    return Posterior(total * (score - drawn / 2), total * drawn, total * (1 - score - drawn / 2))
+    return Posterior(games * (score - drawn / 2), games * drawn, games * (1 - score - drawn / 2))
 
 
 def is_better_to_think(moves: Mapping[str, Evidence], known: Mapping[str, Posterior]) -> bool:

@@ -1,32 +1,46 @@
 """What the opponent is likely to play."""
 
-import math
 from collections.abc import Mapping
 
 from uci_proxy.book.analyses import Scores, scores_at
+from uci_proxy.book.depths import depths_at
 from uci_proxy.book.evidence import Evidence, counts_at
 from uci_proxy.book.outlook import faded_counts, with_expected
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import recent_visits
+from uci_proxy.game.depths import DepthTable
+from uci_proxy.stats.choice import USUAL_SKILL
+from uci_proxy.stats.lures import natural_moves
+from uci_proxy.stats.swing import distances
 
-_TEMPERATURE_CP = 25
 
+def expected_replies(
+    moves: Mapping[str, Evidence],
+    analysis: Scores | None,
+    table: DepthTable | None,
+    depth: int | None = None,
+) -> dict[str, float]:
+    """Weights before any reply was met: from the imported moves and the choice model.
 
-def expected_replies(moves: Mapping[str, Evidence], analysis: Scores | None) -> dict[str, float]:
-    """Weights before any reply was met: from the imported moves and the analysed ones."""
+    `depth` is how deep the opponent looks, if that is known.
+    """
     imported = {move: own.imported.games or own.weight for move, own in moves.items()}
-    cps = analysis.cps if analysis else {}
-    best = max(cps.values(), default=0)
-    analysed = {move: math.exp((cp - best) / _TEMPERATURE_CP) for move, cp in cps.items()}
+    if table and depth:
+        modelled = natural_moves(distances(table.scores), depth)
+    else:
+        scores = {m: [cp] for m, cp in analysis.cps.items()} if analysis else {}
+        gaps = distances(scores or (table.scores if table else {}))
+        modelled = USUAL_SKILL.chances({move: own[-1] for move, own in gaps.items()})
     shares: dict[str, float] = {}
-    for weights in (imported, analysed):
+    for weights in (imported, modelled):
         total = sum(weights.values())
         for move in filter(weights.get, weights):
             shares[move] = shares.get(move, 0.0) + weights[move] / total
     return shares
 
 
-def likely_replies(book: Book, position: int) -> dict[str, float]:
+def likely_replies(book: Book, position: int, depth: int | None = None) -> dict[str, float]:
     """Weights, in which a few replies that were met outweigh all expectations."""
-    expected = expected_replies(counts_at(book, position), scores_at(book, position))
-    return with_expected(faded_counts(recent_visits(book, position, False)), expected)
+    known = counts_at(book, position), scores_at(book, position), depths_at(book, position)
+    met = faded_counts(recent_visits(book, position, False))
+    return with_expected(met, expected_replies(*known, depth))

@@ -113,6 +113,27 @@ CREATE TABLE analysis (
     moves TEXT NOT NULL
 );
 
+CREATE TABLE depths (
+    position INTEGER PRIMARY KEY,
+    engine TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    best INTEGER NOT NULL,
+    lures TEXT NOT NULL,
+    scores TEXT NOT NULL,
+    sequels TEXT NOT NULL,
+    fen TEXT,
+    chess960 INTEGER NOT NULL,
+    moves TEXT NOT NULL
+);
+
+CREATE TABLE profiles (
+    opponent INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    depth REAL NOT NULL,
+    games INTEGER NOT NULL,
+    stored REAL NOT NULL
+);
+
 CREATE TABLE visits (
     position INTEGER NOT NULL,
     ours INTEGER NOT NULL,

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.book.evidence import evidence_at
-from uci_proxy.book.occasion import ANY_OCCASION, Occasion
+from uci_proxy.book.occasion import ANY_OCCASION, ANYONE, Occasion
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.posterior import Posterior, is_better_to_think, is_decided, posteriors
+from uci_proxy.book.profiles import profiled_depth
 from uci_proxy.book.replies import likely_replies
 from uci_proxy.book.store import Book
+from uci_proxy.book.traps import with_traps
 from uci_proxy.game.keys import legal_move, position_key
 
 
@@ -64,7 +66,8 @@ def _worth_playing(
 ) -> dict[str, Posterior] | OutOfBook:
     if board.ply() >= policy.depth:
         return PAST_DEPTH
-    moves = evidence_at(book, position_key(board), occasion.opponent)
+    position = position_key(board)
+    moves = evidence_at(book, position, occasion.opponent)
     known = posteriors(moves, policy.frequency, policy.imported_cap, occasion) if moves else None
     if not known:
         is_known = any(own.is_listed for own in moves.values())
@@ -77,7 +80,7 @@ def _worth_playing(
         if is_decided(moves):
             return OutOfBook("the game is decided")
         return OutOfBook("every book move here scores worse than thinking")
-    return known
+    return with_traps(book, position, known, policy, occasion.opponent)
 
 
 def _returns(board: chess.Board, text: str, earlier: set[chess.Bitboard]) -> bool:
@@ -118,11 +121,13 @@ def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> in
     return rng.choices(range(len(options)), weights)[0]
 
 
-def likeliest_reply(book: Book, board: chess.Board, move: chess.Move) -> chess.Move | None:
+def likeliest_reply(
+    book: Book, board: chess.Board, move: chess.Move, opponent: int = ANYONE
+) -> chess.Move | None:
     """The most common answer to `move`, to ponder on."""
     board.push(move)
     try:
-        replies = likely_replies(book, position_key(board))
+        replies = likely_replies(book, position_key(board), profiled_depth(book, opponent))
         return legal_move(board, max(replies, key=replies.__getitem__, default=""))
     finally:
         board.pop()

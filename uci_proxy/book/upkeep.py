@@ -1,5 +1,6 @@
 """Sum up, check, prune and forget."""
 
+import itertools
 import re
 import sqlite3
 from collections import Counter
@@ -11,11 +12,15 @@ import sqlite_utils
 
 from uci_proxy.book import games, imports
 from uci_proxy.book.analyses import all_analyses, count_analyses
+from uci_proxy.book.depths import all_depths, count_depths
 from uci_proxy.book.learning import lessons
+from uci_proxy.book.profiles import all_profiles
 from uci_proxy.book.relearning import reattach, relearn
 from uci_proxy.book.schema import MIGRATIONS, VERSION
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import trail
+from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Tally
@@ -43,6 +48,8 @@ def summary(book: Book) -> dict[str, Any]:
     return sizes | {
         "imported_games": db["imported_games"].count,
         "analysed": count_analyses(book),
+        "analysed_by_depth": count_depths(book),
+        "profiles": {profile.name: profile.depth for profile in all_profiles(book)},
         "games": db["games"].count,
         **score._asdict(),
         "sources": dict(sources),
@@ -87,7 +94,9 @@ def _learned_problems(book: Book) -> Iterator[str]:
 
 
 def _graph_problems(book: Book) -> Iterator[str]:
-    for position, analysis in all_analyses(book):
+    stored: Iterator[tuple[int, Analysis | DepthTable]]
+    stored = itertools.chain(all_analyses(book), all_depths(book))
+    for position, analysis in stored:
         board = analysis.line.board()
         if position_key(board) != position or not all(
             legal_move(board, m) for m in analysis.scores
@@ -181,9 +190,13 @@ def forget(book: Book, which: GameFilter, dry_run: bool = False) -> int:
 def forget_analyses(book: Book, engine: str, dry_run: bool = False) -> int:
     """Those by one engine, or with no name all. Returns how many."""
     with book.transaction():
-        rows = book.db.execute("SELECT position, engine FROM analysis")
-        doomed = [(position,) for position, name in rows if not engine or same_name(engine, name)]
-        if doomed and not dry_run:
-            book.db.executemany("DELETE FROM analysis WHERE position = ?", doomed)
+        count = 0
+        for table in ("analysis", "depths"):
+            rows = book.db.execute(f"SELECT position, engine FROM {table}")
+            doomed = [(key,) for key, name in rows if not engine or same_name(engine, name)]
+            count += len(doomed)
+            if not dry_run:
+                book.db.executemany(f"DELETE FROM {table} WHERE position = ?", doomed)
+        if count and not dry_run:
             relearn(book)
-    return len(doomed)
+    return count

@@ -1,7 +1,8 @@
 """Arguments that several commands share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import chess
 import click
@@ -15,6 +16,9 @@ from uci_proxy.game.written import typed_position
 from uci_proxy.proxy.config import load_config
 from uci_proxy.proxy.options import BOOK_FILE, OPTIONS, POLICY_OPTIONS, Settings
 
+Command = TypeVar("Command", bound=Callable[..., Any])
+Flags = dict[str, Any]
+
 engine_flag = click.option(
     "--engine", metavar="CMD", default="", help="A path or command line. Default: Stockfish."
 )
@@ -27,6 +31,15 @@ set_flag = click.option(
     multiple=True,
     help="A book option, as in BookTolerance=40.",
 )
+
+
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
 
 
 def _own_book() -> Path:

@@ -9,6 +9,7 @@ _MODULES = {
     "book_fill": ("learn", "starter"),
     "book_grow": ("grow",),
     "book_read": ("show", "games"),
+    "book_traps": ("traps",),
     "book_marks": ("ban", "prefer", "unmark", "marks"),
     "book_versions": ("snapshot", "merge", "diff", "export"),
     "book_upkeep": ("summary", "check", "prune", "forget"),

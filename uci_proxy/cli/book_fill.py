@@ -65,6 +65,7 @@ def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) ->
     if out.exists():
         raise UserError(f"{out} exists already. Choose a new name.")
     announced_engine(engine)
-    with staged_progress({"Analysing": "positions", "Playing": "games"}) as progress:
+    units = {"Analysing": "positions", "Playing": "games", "Finding traps": "positions"}
+    with staged_progress(units) as progress:
         make_starter(out, Recipe(engine, games, nodes), Pool(concurrency), progress)
     click.echo(f"Made {out} from {games} games. See 'uci-proxy book summary'.")

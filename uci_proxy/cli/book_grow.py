@@ -10,6 +10,7 @@ import click
 
 from uci_proxy.analysis import grow as growth
 from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.analysis.frontier import USUAL_TABLE_DEPTH, Focus
 from uci_proxy.book.analyses import count_analyses
 from uci_proxy.book.pending import store_abandoned
 from uci_proxy.book.store import Book
@@ -43,6 +44,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option("--nodes", type=COUNT, help="The size of a position's first analysis.")
 @click.option("--depth", type=COUNT, help="Or its depth.")
 @click.option("--movetime", metavar="MS", type=COUNT, help="Or its time. Default: 200.")
+@click.option("--traps", is_flag=True, help="Value the opponent's replies at every --depth.")
 @moves_flag
 @fen_flag
 @set_flag
@@ -54,28 +56,32 @@ def grow(path: Path, as_json: bool, **flags: Any) -> None:
     """Extend a book by engine analysis, where games go most often or have just been lost.
 
     With --moves or --fen it grows only from there. Repeat the command to go on; proxies may
-    play from the book meanwhile.
+    play from the book meanwhile. With --traps it also finds the traps that BookTraps plays
+    for, to depth 12 unless --depth is given.
 
     \b
     Example:
       uci-proxy book grow my.sqlite --seconds 600 --nodes 500000
     """
-    assignment, budget = _assignment(flags), _budget(flags)
-    if budget.effort < assignment.effort:
+    (measure, effort), budget = _size(flags), _budget(flags)
+    focus = _focus(flags, effort)
+    options = assignments(flags["options"])
+    analyst = partial(Analyst, flags["engine"], options, measure, flags["watchdog"])
+    if budget.effort < effort:
         raise click.UsageError("--total-nodes is too small for one analysis. Lower --nodes.")
     if not flags["scheduler"]:
         announced_engine(flags["engine"])
     pool = Pool(flags["concurrency"], flags["scheduler"])
     with Book.write(path) as book, status_line() as show:
         store_abandoned(book)
-        done = growth.grow(book, assignment, budget, pool, lambda now: show(partial(_text, now)))
+        done = growth.grow(book, analyst, focus, budget, pool, lambda n: show(partial(_text, n)))
         total = count_analyses(book)
     if as_json:
         print_json({"analyses": done.positions, "seconds": done.seconds, "analysed": total})
     else:
         click.echo(f"{_text(done)} Analysed positions in {path}: {total}.")
     if done.is_complete:
-        depth = assignment.policy.depth
+        depth = focus.policy.depth
         warn(f"Nothing is left to analyse: every line is decided, or past BookDepth ({depth}).")
     if done.interrupted:
         raise click.ClickException("interrupted. Repeat the command to go on.")
@@ -85,21 +91,28 @@ def _text(done: growth.Growing) -> str:
     return f"Analyses made: {done.positions}, in {done.seconds:.0f} s."
 
 
-def _assignment(flags: dict[str, Any]) -> growth.Assignment:
+def _size(flags: dict[str, Any]) -> tuple[Measure, int]:
     given = [(measure, flags[measure]) for measure in Measure if flags[measure]]
     if len(given) > 1:
         raise click.UsageError("Give only one of --nodes, --depth and --movetime.")
+    if flags["traps"]:
+        if flags["nodes"] or flags["movetime"] or flags["total_nodes"]:
+            raise click.UsageError("--traps goes with --depth, and with --seconds or --positions.")
+        return Measure.DEPTH, Measure.DEPTH.effort(flags["depth"] or USUAL_TABLE_DEPTH)
     usual = Measure.NODES if flags["total_nodes"] else Measure.MOVETIME
     measure, amount = given[0] if given else (usual, 0)
     if flags["total_nodes"] and measure is not Measure.NODES:
         raise click.UsageError(f"--total-nodes goes with --nodes, not with --{measure}.")
-    effort = measure.effort(amount) if amount else Measure.MOVETIME.effort(_USUAL_MOVETIME)
-    analyst = partial(
-        Analyst, flags["engine"], assignments(flags["options"]), measure, flags["watchdog"]
-    )
+    return measure, measure.effort(amount) if amount else Measure.MOVETIME.effort(_USUAL_MOVETIME)
+
+
+def _focus(flags: dict[str, Any], effort: int) -> Focus:
     is_rooted = flags["fen"] or flags["moves"]
     root = Line.of(board_from(flags["fen"], flags["moves"])) if is_rooted else None
-    return growth.Assignment(analyst, effort, policy_from(flags["settings"]), root)
+    policy = policy_from(flags["settings"])
+    if not flags["traps"]:
+        return Focus(effort, policy, root)
+    return Focus(effort, policy._replace(traps=True), root, flags["depth"] or USUAL_TABLE_DEPTH)
 
 
 def _budget(flags: dict[str, Any]) -> growth.Budget:

@@ -98,6 +98,8 @@ def _move_json(move: MoveReport) -> dict[str, object]:
         "score": move.score,
         "interval": move.interval,
         "probability": move.probability,
+        "swing": move.swing,
+        "lure": move.lure,
     }
 
 

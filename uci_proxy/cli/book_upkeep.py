@@ -34,12 +34,15 @@ def summary(path: Path, as_json: bool) -> None:
     click.echo(
         "{path}: format {format}, {megabytes:.1f} MB\n"
         "{moves} moves in {positions} positions, {analysed} of them analysed\n"
+        "{analysed_by_depth} positions searched for traps\n"
         "{imported_games} imported games\n"
         "{games} own games: +{wins} ={draws} -{losses}{known}\n"
         "{bans} banned and {preferences} preferred moves".format(
             path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts
         )
     )
+    for name, depth in facts["profiles"].items():
+        click.echo(f"{name} looks to depth {depth:.1f}")
 
 
 @click.command()

@@ -2,11 +2,18 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from uci_proxy.cli.arguments import announced_engine, assignments, engine_flag, set_flag
+from uci_proxy.cli.arguments import (
+    Flags,
+    announced_engine,
+    assignments,
+    engine_flag,
+    set_flag,
+    together,
+)
 from uci_proxy.cli.output import COUNT, FILE, json_flag, warn
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.lineup import NO_BOOK, Conditions
@@ -16,20 +23,9 @@ from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.sprt import Sprt
 from uci_proxy.workers.pool import Pool
 
-Command = TypeVar("Command", bound=Callable[..., Any])
-Flags = dict[str, Any]
 _LIMITS = Limits()
 _DEFAULT_CLOCK = TimeControl(1, 0.01)
 option = click.option
-
-
-def _together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
 
 
 def _streak(text: str) -> Streak:
@@ -39,7 +35,7 @@ def _streak(text: str) -> Streak:
     return Streak(*map(int, numbers))
 
 
-test_flags: Callable[[Any], Any] = _together(
+test_flags: Callable[[Any], Any] = together(
     option("--elo0", type=float, default=0.0, help="The difference under H0."),
     option("--elo1", type=float, default=20.0, help="The difference under H1."),
     option("--alpha", type=float, default=0.05, help="The chance of a false H1."),
@@ -52,13 +48,14 @@ test_flags: Callable[[Any], Any] = _together(
     ),
 )
 
-match_flags: Callable[[Any], Any] = _together(
+match_flags: Callable[[Any], Any] = together(
     engine_flag,
     option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For the engine."),
     set_flag,
     option("--opponent", "opponents", metavar="BOOK|CMD", multiple=True, help="A third player."),
     option("--opponent-book", metavar="BOOK", default=NO_BOOK, help="For an opposing engine."),
     option("--opponent-option", "opponent_options", metavar="NAME=VALUE", multiple=True),
+    option("--opponent-depth", type=COUNT, help="The third player searches just this deep."),
     option("--tc", metavar="TC", type=TimeControl.parse, help="As in 10+0.1. Default: 1+0.01."),
     option("--nodes", type=COUNT, help="Nodes a move."),
     option("--depth", type=COUNT, help="Depth a move."),
@@ -91,6 +88,8 @@ match_flags: Callable[[Any], Any] = _together(
 def conditions_from(flags: Flags) -> Conditions:
     nodes, depth, movetime = (flags[name] or 0 for name in ("nodes", "depth", "movetime"))
     clock = flags["tc"] or (None if nodes or depth or movetime else _DEFAULT_CLOCK)
+    if flags["opponent_depth"] and not flags["opponents"]:
+        raise click.UsageError("--opponent-depth needs an --opponent, such as 'none'.")
     if not flags["scheduler"]:
         announced_engine(flags["engine"])
     return Conditions(
@@ -101,6 +100,7 @@ def conditions_from(flags: Flags) -> Conditions:
         flags["opponents"],
         flags["opponent_book"],
         assignments(flags["opponent_options"]),
+        flags["opponent_depth"] or 0,
     )
 
 

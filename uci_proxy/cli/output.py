@@ -22,6 +22,20 @@ _PLAIN_REPORTS = 10
 _PLAIN_SECONDS = 10
 
 
+def output_file(*endings: str) -> Callable[[str], Path]:
+    """Checked at once, and not after hours of work. The ending keeps a book from being hit."""
+
+    def file(text: str) -> Path:
+        path = Path(text)
+        if path.suffix.lower() not in endings or path.is_dir():
+            raise ValueError(f"name a file that ends in {' or '.join(endings)}")
+        if not path.parent.is_dir():
+            raise ValueError(f"the folder {path.parent} does not exist")
+        return path
+
+    return file
+
+
 def _console(stderr: bool = False) -> "Console":
     """Without markup, so that names from users' files stay text."""
     from rich.console import Console
@@ -36,15 +50,20 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, allow_nan=False))
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A heading that begins with > is aligned right."""
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], is_wide: bool = False
+) -> None:
+    """A heading that begins with > is aligned right. A wide table is never squeezed to fit."""
     from rich.table import Column, Table
 
     columns = [Column(h.lstrip(">"), justify="right" if h[:1] == ">" else "left") for h in headings]
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*map(str, row))
-    _console().print(table)
+    console = _console()
+    if is_wide:
+        console.width = 10_000
+    console.print(table)
 
 
 def warn(message: str) -> None:

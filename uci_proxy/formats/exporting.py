@@ -49,7 +49,8 @@ def _write(file: IO[bytes], texts: Iterable[str], limit: int | None) -> int:
 
 
 def _choices(book: Book, policy: Policy) -> Iterator[tuple[int, dict[str, float]]]:
-    return ((key, chances_by_move(moves, policy, _SAMPLES)) for key, moves in all_evidence(book))
+    for position, moves in all_evidence(book):
+        yield position, chances_by_move(book, position, moves, policy, _SAMPLES)
 
 
 def _ends(visits: Iterable[Visit]) -> list[Visit]:
@@ -95,7 +96,7 @@ def _epd_lines(book: Book, policy: Policy) -> Iterator[str]:
 
     def shares_at(position: int) -> dict[str, float]:
         moves = evidence_at(book, position)
-        return dict.fromkeys(moves, 0.0) | chances_by_move(moves, policy, _SAMPLES)
+        return dict.fromkeys(moves, 0.0) | chances_by_move(book, position, moves, policy, _SAMPLES)
 
     for end in _ends(walk(shares_at, listed_positions(book), policy.depth)):
         if end.is_new and not end.board.is_game_over():

@@ -14,8 +14,10 @@ class Clock:
         self._limits, self._rng = limits, rng
         self._left = [limits.clock.seconds if limits.clock else 0.0] * 2
 
-    def go_line(self, move_number: int) -> str:
+    def go_line(self, move_number: int, own_depth: int = 0) -> str:
         limits, words = self._limits, ["go"]
+        if own_depth:
+            limits = replace(limits, nodes=0, depth=own_depth, movetime=0)
         if control := limits.clock:
             white, black = (max(1, int(1000 * self._left[color])) for color in chess.COLORS)
             increment = round(1000 * control.increment)

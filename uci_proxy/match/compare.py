@@ -49,6 +49,7 @@ def describe(setup: Setup, books: Files) -> dict[str, Any]:
     return {
         "books": [digests.get(side.book or "") for side in sides],
         "engines": [[side.engine, side.options] for side in sides],
+        "opponent depth": sides[-1].depth,
         "pairings": setup.rounds,
         **{
             f"book {key}": [getattr(s.policy, key) for s in sides]

@@ -37,6 +37,7 @@ class Seat(NamedTuple):
     policy: Policy = Policy()
     study: Study | None = None
     opponent: int = ANYONE
+    depth: int = 0
 
     def book_move(self, board: chess.Board, effort: int, rng: random.Random) -> chess.Move | None:
         if not self.book or board.ply() >= self.policy.depth:
@@ -74,7 +75,7 @@ def play_game(
 
     while True:
         seat = seats[len(moves) % 2]
-        engine, go = seat.engine, clock.go_line(board.fullmove_number)
+        engine, go = seat.engine, clock.go_line(board.fullmove_number, seat.depth)
         effort = UNLIMITED if engine.is_weakened else effort_of(go.split(), board.turn)
         if move := seat.book_move(board, effort, rng):
             note = Note(book=True)

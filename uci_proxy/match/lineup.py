@@ -25,6 +25,7 @@ class Conditions:
     """Each a book, or an engine's command."""
     opponent_book: str = NO_BOOK
     opponent_options: dict[str, str] = field(default_factory=dict)
+    opponent_depth: int = 0
 
 
 class _Lineup:
@@ -58,7 +59,8 @@ class _Lineup:
                 options = conditions.options | conditions.opponent_options
             else:
                 engine, book, options = text, conditions.opponent_book, conditions.opponent_options
-            self.sides.append(Side(name, self.shelve(book), Policy(), engine, options))
+            depth = conditions.opponent_depth
+            self.sides.append(Side(name, self.shelve(book), Policy(), engine, options, depth=depth))
 
     def setup(self, rounds: Sequence[tuple[tuple[int, int], ...]]) -> Setup:
         conditions = self._conditions

@@ -77,6 +77,8 @@ class Side:
     """As the user wrote it; each worker finds the program on its own machine."""
     options: dict[str, str] = field(default_factory=dict)
     growth: Growth | None = None
+    depth: int = 0
+    """If set, its searches go this deep, in place of the match's nodes, depth and move time."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.analysis.analyst import Analyst, Measure
-from uci_proxy.analysis.grow import Assignment, Budget, grow
+from uci_proxy.analysis.frontier import USUAL_TABLE_DEPTH, Focus
+from uci_proxy.analysis.grow import Budget, grow
 from uci_proxy.book import imports
 from uci_proxy.book.analyses import all_analyses
 from uci_proxy.book.editing import check_target, editing
@@ -31,6 +32,7 @@ from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.lineup import NO_BOOK, Conditions, training_lineup
 from uci_proxy.match.setup import Adjudication, Growth, Limits, Streak
 from uci_proxy.match.train import train
+from uci_proxy.uci.effort import depth_at_effort
 from uci_proxy.workers.pool import Pool
 
 _BROAD = Policy(depth=24, tolerance=0.08, frequency=0)
@@ -38,6 +40,7 @@ _PLAY = Limits(nodes=1500, jitter=0.95)
 """Searches of very different sizes make the sparring partner play like many engines."""
 _ADJUDICATION = Adjudication(resign=Streak(500, 2), max_moves=120)
 _GROWN_SHARE = 0.5
+_TABLES_A_GAME = 0.2
 _SEARCHES_A_GAME = 110
 _LEAST_GAMES = 2
 
@@ -55,23 +58,33 @@ def make_starter(out: Path, recipe: Recipe, pool: Pool, progress: Progress) -> N
     check_target(out)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "trained.sqlite")
-        _grow(path, recipe, pool, progress)
+        focus, count = Focus(recipe.nodes, _BROAD), round(_GROWN_SHARE * recipe.games)
+        _grow(path, recipe, focus, count, pool, partial(progress, "Analysing"))
         _train(path, recipe, pool, progress)
         with Book.read(path) as trained, editing(out) as book:
             _distil(trained, book)
+    find_traps(out, recipe, pool, progress)
 
 
-def _grow(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
+def find_traps(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
+    depth = min(depth_at_effort(recipe.nodes), USUAL_TABLE_DEPTH)
+    focus = Focus(recipe.nodes, _BROAD, table_depth=depth, is_only_traps=True)
+    count = round(_TABLES_A_GAME * recipe.games)
+    _grow(path, recipe, focus, count, pool, partial(progress, "Finding traps"))
+
+
+def _grow(
+    path: Path,
+    recipe: Recipe,
+    focus: Focus,
+    count: int,
+    pool: Pool,
+    progress: Callable[[int, int], None],
+) -> None:
     analyst = partial(Analyst, recipe.engine, {}, Measure.NODES, _PLAY.watchdog)
-    count = round(_GROWN_SHARE * recipe.games)
     with Book.write(path, create=True) as book:
-        done = grow(
-            book,
-            Assignment(analyst, recipe.nodes, _BROAD),
-            Budget(positions=count),
-            pool,
-            lambda now: progress("Analysing", now.positions, count),
-        )
+        budget = Budget(positions=count)
+        done = grow(book, analyst, focus, budget, pool, lambda now: progress(now.positions, count))
     if done.interrupted:
         raise KeyboardInterrupt
 

@@ -70,6 +70,7 @@ class Table:
                 side.policy,
                 self._study if side.growth else None,
                 name_id(opponent),
+                side.depth,
             )
             for engine, side, opponent in zip(engines, sides, (black, white), strict=True)
         ]

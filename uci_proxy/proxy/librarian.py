@@ -47,7 +47,9 @@ class Librarian:
             choice = choose(self._book, board, self._settings.policy, self._rng, occasion)
             if isinstance(choice, OutOfBook):
                 return choice
-            reply = likeliest_reply(self._book, board, choice.move) if ponder else None
+            reply = None
+            if ponder:
+                reply = likeliest_reply(self._book, board, choice.move, occasion.opponent)
             return BookMove(choice.move, choice.posterior.score, reply)
         except (sqlite3.Error, ArithmeticError, TypeError, ValueError) as error:
             problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."

@@ -44,11 +44,13 @@ TOLERANCE = Option("BookTolerance", round(_DEFAULT.tolerance * 1000), (0, 1000))
 CONTEMPT = Option("BookContempt", round(_DEFAULT.contempt * 1000), (-500, 500))
 FREQUENCY = Option("BookFrequency", round(_DEFAULT.frequency * 1000), (0, 1000))
 PRIOR_GAMES = Option("BookPriorGames", _DEFAULT.imported_cap, (0, 1_000_000_000))
+TRAPS = Option("BookTraps", _DEFAULT.traps)
+TRAP_DEPTH = Option("BookTrapDepth", _DEFAULT.trap_depth, (1, 99))
 LEARN = Option("BookLearn", True)
 SEED = Option("BookSeed", 0, (0, 2**31 - 1))
 RESULTS_PGN = Option("ResultsPGN", "")
 
-POLICY_OPTIONS = (DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES)
+POLICY_OPTIONS = (DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES, TRAPS, TRAP_DEPTH)
 OPTIONS = {
     option.name.lower(): option
     for option in (ENGINE_PATH, OWN_BOOK, BOOK_FILE, *POLICY_OPTIONS, LEARN, SEED, RESULTS_PGN)
@@ -89,4 +91,6 @@ class Settings:
             contempt=int(self[CONTEMPT]) / 1000,
             frequency=int(self[FREQUENCY]) / 1000,
             imported_cap=int(self[PRIOR_GAMES]),
+            traps=bool(self[TRAPS]),
+            trap_depth=int(self[TRAP_DEPTH]),
         )

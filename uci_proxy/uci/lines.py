@@ -11,7 +11,7 @@ _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})(\s+(?:lower|upper)bou
 _DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 _OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
 _RANK = re.compile(r"\smultipv\s+(\d{1,9})")
-_FIRST_MOVE = re.compile(r"\spv\s+(\S+)")
+_MOVES = re.compile(r"\spv\s+(\S+)((?:\s+[a-h][1-8][a-h][1-8]\w?)*)")
 _OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)\s+(.*)", re.IGNORECASE)
 _GO_NUMBERS = frozenset(
     ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
@@ -129,15 +129,16 @@ class Variation(NamedTuple):
     rank: int
     move: str
     evaluation: Evaluation
+    sequel: tuple[str, ...]
 
 
 def parse_variation(line: str) -> Variation | None:
     """An `info` line about any of the MultiPV variations."""
     line = line.partition(" string ")[0]
-    evaluation, move, rank = _evaluation(line), _FIRST_MOVE.search(line), _RANK.search(line)
-    if not evaluation or not move:
+    evaluation, moves, rank = _evaluation(line), _MOVES.search(line), _RANK.search(line)
+    if not evaluation or not moves:
         return None
-    return Variation(int(rank[1]) if rank else 1, move[1], evaluation)
+    return Variation(int(rank[1]) if rank else 1, moves[1], evaluation, tuple(moves[2].split()))
 
 
 def _evaluation(line: str) -> Evaluation | None:

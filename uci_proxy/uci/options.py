@@ -23,6 +23,11 @@ class Declaration(NamedTuple):
     def line(self) -> str:
         return f"option name {self.name} {self.details}"
 
+    @property
+    def limits(self) -> tuple[int, int] | None:
+        found = _RANGE.search(self.details) if self.kind == "spin" else None
+        return (int(found[1]), int(found[2])) if found else None
+
     def with_default(self, value: str) -> "Declaration":
         # A string's default runs to the end of the line; others end at the next keyword.
         end = r"$" if self.kind == "string" else r"(?=\s+(?:min|max|var)\s|\s*$)"
@@ -36,8 +41,8 @@ class Declaration(NamedTuple):
         text = (value or "").strip()
         if self.kind == "check" and text.lower() not in ("true", "false"):
             raise ValueError("it takes true or false")
-        if self.kind == "spin" and (limits := _RANGE.search(self.details)):
-            low, high = int(limits[1]), int(limits[2])
+        if self.limits:
+            low, high = self.limits
             if not re.fullmatch(r"[-+]?[0-9]{1,20}", text) or not low <= int(text) <= high:
                 raise ValueError(f"it takes a whole number from {low} to {high}")
 

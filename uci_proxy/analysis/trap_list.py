@@ -1,0 +1,67 @@
+"""A book's traps, best first."""
+
+import heapq
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.analysis.findings import MoveFinding, move_findings
+from uci_proxy.book.depths import all_depths
+from uci_proxy.book.evidence import evidence_at
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.posterior import posteriors
+from uci_proxy.book.replies import likely_replies
+from uci_proxy.book.store import Book
+from uci_proxy.book.traps import baits_at, sound_lures
+from uci_proxy.book.visits import steps
+from uci_proxy.game.depths import DepthTable
+from uci_proxy.game.line import Line
+from uci_proxy.stats.curve import USUAL_SLOPE
+from uci_proxy.stats.lures import LEAST_TRAP, natural_moves, unseen_loss
+from uci_proxy.stats.swing import distances
+
+_UNFORESEEN = 0.001
+
+
+class Trap(NamedTuple):
+    line: Line
+    """Ends with the move that sets it."""
+    reply: MoveFinding
+    """The natural one; its sequel is the refutation."""
+    chance: float
+    defence: MoveFinding
+    lure: float
+    reach: float
+    """The chance that the opponent's moves lead there."""
+
+
+def best_traps(book: Book, policy: Policy, depth: int, limit: int) -> list[Trap]:
+    """For an opponent who looks `depth` deep, by what each earns in a game."""
+    traps = (trap for _, table in all_depths(book) for trap in _trap(book, table, policy, depth))
+    return heapq.nlargest(limit, traps, key=lambda trap: trap.lure * trap.reach)
+
+
+def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator[Trap]:
+    gaps, way = distances(table.scores), list(steps(table.line))
+    chances = natural_moves(gaps, depth)
+    reply = max(chances, key=chances.__getitem__)
+    if unseen_loss(gaps[reply], depth) < LEAST_TRAP or not 0 < len(way) == len(table.line.moves):
+        return
+    position, move, _ = way[-1]
+    known = posteriors(evidence_at(book, position), policy.frequency, policy.imported_cap)
+    lures = sound_lures(known, baits_at(book, position, depth), policy.tolerance)
+    if move not in lures:
+        return
+    reach = 1.0
+    for step in way[-2::-2]:
+        replies = likely_replies(book, step.position, depth)
+        reach *= max(replies.get(step.move, 0) / (sum(replies.values()) or 1), _UNFORESEEN)
+    found = move_findings(table, USUAL_SLOPE)
+    defence = next(iter(found.values()))
+    yield Trap(table.line, found[reply], chances[reply], defence, lures[move], reach)
+
+
+def numbered(board: chess.Board, sans: list[str]) -> str:
+    after = board.copy(stack=False)
+    return board.variation_san([after.push_san(san) for san in sans])

@@ -1,0 +1,108 @@
+"""The moves that players made in PGN files, each with the position before it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.analysis.survey import without_history
+from uci_proxy.errors import UserError
+from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
+from uci_proxy.formats.pgn_parse import parse_game
+from uci_proxy.game.keys import move_key
+from uci_proxy.game.line import Line
+from uci_proxy.game.result import Result
+from uci_proxy.game.written import WrittenGame, same_name
+
+MOST_TURNS = 1_000_000
+_NAMES_SHOWN = 8
+
+
+class Wanted(NamedTuple):
+    players: Sequence[str] = ()
+    """Nobody is everybody."""
+    moves: range = range(1, 10**6)
+    most_games: int | None = None
+    is_rated: bool = False
+    """Only players with a rating."""
+
+
+class Turn(NamedTuple):
+    game: int
+    player: str
+    rating: int | None
+    points: float | None
+    """None after a forfeit, or without a result."""
+    move_number: int
+    position: Line
+    move: str
+
+
+def read_turns(
+    paths: Sequence[Path], wanted: Wanted, skip: Callable[[Skipped], None]
+) -> list[Turn]:
+    """A game that is there twice counts once. Raises UserError if there is nothing to analyse."""
+    turns: list[Turn] = []
+    seen: set[str] = set()
+    names = Counter[str]()
+    games = (game for path in paths for file in pgn_paths(path) for game in read_games(file))
+    for file, number, raw in games:
+        try:
+            game = parse_game(raw)
+            names.update(filter(None, map(game.name, chess.COLORS)))
+            sides = [color for color in chess.COLORS if _is_wanted(game, color, wanted)]
+            if sides and game.fingerprint() not in seen:
+                own = list(_turns(game, len(seen) + 1, sides, wanted.moves))
+                turns += own
+                seen.update([game.fingerprint()] if own else [])
+        except ValueError as error:
+            skip(Skipped(file, number, str(error)))
+        if len(turns) > MOST_TURNS:
+            raise UserError(f"more than {MOST_TURNS:,} moves to analyse. Set --max-games.")
+        if len(seen) == wanted.most_games:
+            break
+    _check_found(turns, names, wanted)
+    return turns
+
+
+def _rating(game: WrittenGame, color: chess.Color) -> int | None:
+    text = game.tags.get(f"{chess.COLOR_NAMES[color]}elo", "").rstrip("?")
+    return int(text) or None if text.isdecimal() and len(text) < 6 else None
+
+
+def _is_wanted(game: WrittenGame, color: chess.Color, wanted: Wanted) -> bool:
+    is_named = any(same_name(game.name(color), name) for name in wanted.players)
+    return (is_named or not wanted.players) and not (wanted.is_rated and not _rating(game, color))
+
+
+def _turns(
+    game: WrittenGame, number: int, sides: list[chess.Color], moves: range
+) -> Iterator[Turn]:
+    """Not where there was no choice, or where the same one had been faced before."""
+    line = game.line()
+    board = line.board(0)
+    is_telling = game.result is not Result.UNKNOWN and not game.forfeit
+    for move in map(chess.Move.from_uci, line.moves):
+        color = board.turn
+        is_wanted = color in sides and board.fullmove_number in moves
+        if is_wanted and board.legal_moves.count() > 1 and not board.is_repetition(2):
+            points = game.result.half_points(color) / 2 if is_telling else None
+            player = number, game.name(color) or "?", _rating(game, color), points
+            yield Turn(
+                *player, board.fullmove_number, without_history(board), move_key(board, move)
+            )
+        board.push(move)
+
+
+def _check_found(turns: list[Turn], names: Counter[str], wanted: Wanted) -> None:
+    if not names and not turns:
+        raise UserError("found no game to analyse. Check that the files are PGN.")
+    for player in wanted.players:
+        if not any(same_name(player, name) for name in names):
+            known = "; ".join(name for name, _ in names.most_common(_NAMES_SHOWN))
+            raise UserError(f"no game by '{player}'. The most frequent names are: {known}.")
+    if not turns:
+        who = "a player with a WhiteElo or BlackElo tag" if wanted.is_rated else "these players"
+        raise UserError(f"no move by {who} from move {wanted.moves.start} on. Give other games.")

@@ -1,0 +1,85 @@
+"""The `book traps` command."""
+
+from pathlib import Path
+
+import chess
+import click
+
+from uci_proxy.analysis.trap_list import Trap, best_traps, numbered
+from uci_proxy.book.depths import count_depths
+from uci_proxy.book.opponents import opponent_named
+from uci_proxy.book.pending import read_up_to_date
+from uci_proxy.book.profiles import opponent_depth
+from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
+from uci_proxy.cli.output import COUNT, json_flag, print_json
+from uci_proxy.game.depths import score_text
+
+
+@click.command()
+@book_argument
+@click.option("--depth", type=COUNT, help="How deep the opponent looks. Default: BookTrapDepth.")
+@click.option("--opponent", metavar="NAME", help="Or take that from this one's stored profile.")
+@click.option("--limit", type=COUNT, default=10, help="How many.")
+@set_flag
+@json_flag
+def traps(
+    path: Path,
+    depth: int | None,
+    opponent: str | None,
+    limit: int,
+    settings: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """List a book's best traps, each with its refutation. BOOK defaults to your own.
+
+    A trap is a sound move after which the opponent's natural reply swings down. Those that
+    earn most in a game come first. 'book grow --traps' finds more.
+
+    \b
+    Example:
+      uci-proxy book traps my.sqlite --depth 4
+    """
+    policy = policy_from(settings)
+    with read_up_to_date(path) as book:
+        who = opponent_named(book, opponent) if opponent else 0
+        depth = depth or opponent_depth(book, who, policy)
+        found, searched = best_traps(book, policy, depth, limit), count_depths(book)
+    if as_json:
+        documents = [_trap_json(trap, depth) for trap in found]
+        print_json({"depth": depth, "searched": searched, "traps": documents})
+        return
+    whom = f"an opponent who looks to depth {depth}, among {searched} positions searched"
+    click.echo(f"Traps for {whom}:" if found else f"No trap for {whom}. See 'book grow --traps'.")
+    for trap in found:
+        click.echo(_trap_text(trap, depth))
+
+
+def _line(trap: Trap) -> str:
+    return trap.line.board(0).variation_san(map(chess.Move.from_uci, trap.line.moves))
+
+
+def _trap_json(trap: Trap, depth: int) -> dict[str, object]:
+    return {
+        "line": _line(trap),
+        "fen": trap.line.board().fen(),
+        "reply": trap.reply.san,
+        "chance": trap.chance,
+        "seems": trap.reply.scores[:depth][-1],
+        "is": trap.reply.scores[-1],
+        "falls_at": trap.reply.falls_at,
+        "refutation": trap.reply.sequel,
+        "defence": trap.defence.san,
+        "lure": trap.lure,
+        "reach": trap.reach,
+    }
+
+
+def _trap_text(trap: Trap, depth: int) -> str:
+    board, reply = trap.line.board(), trap.reply
+    seems, ends = score_text(reply.scores[:depth][-1]), score_text(reply.scores[-1])
+    return (
+        f"\n{_line(trap)}   (reached {trap.reach:.1%}, gains {trap.lure:.3f})\n"
+        f"  Natural: {numbered(board, [reply.san])} ({trap.chance:.0%}) seems {seems}, is {ends}\n"
+        f"  Refuted: {numbered(board, [reply.san, *reply.sequel])}\n"
+        f"  Correct: {numbered(board, [trap.defence.san])} ({score_text(trap.defence.scores[-1])})"
+    )

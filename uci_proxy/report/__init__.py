@@ -1,0 +1,1 @@
+"""Pages and plots. Nothing here is loaded while the proxy plays."""
