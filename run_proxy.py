@@ -10,7 +10,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-_NEEDED = ("charset_normalizer", "chess", "click", "numpy", "platformdirs", "rich", "sqlite_utils")
+_NEEDED = (
+    *("charset_normalizer", "chess", "click", "flask", "matplotlib", "numpy", "platformdirs"),
+    *("rich", "sqlite_utils", "waitress"),
+)
 
 
 def install(extras: str = "") -> None:

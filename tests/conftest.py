@@ -31,6 +31,31 @@ def quick(stockfish):
     return ["--engine", stockfish, *flags.split()]
 
 
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=debian_program("chromium"), args=[f"--disable-{own}" for own in quiet]
+        )
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails its test on a script error, or on a request that leaves this machine."""
+    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
+    tab = context.new_page()
+    tab.on("pageerror", faults.append)
+    tab.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
+    own = ("file:", "data:", "http://127.0.0.1:")
+    tab.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+    yield tab
+    context.close()
+    assert not faults
+
+
 @pytest.fixture
 def start(tmp_path):
     """Starts proxy processes, and ends them after the test."""

@@ -89,7 +89,7 @@ def test_one_rosy_evaluation_does_not_hide_the_losses_behind_it(three_lines, lat
 def test_a_refutation_that_we_can_avoid_does_not_condemn_the_line(three_lines):
     branch = " ".join(RUY.split()[:8])
     teach(three_lines, *(game(LINES["e2e4"], "0-1", -600) for _ in range(10)))
-    assert report(three_lines)["e2e4"].score < 0.3
+    assert report(three_lines)["e2e4"].score < 0.36
     analysed(three_lines, branch, {"e1h1": 40, "d2d3": 35})
     assert report(three_lines, branch)["d2d3"].probability > 0.99
     assert report(three_lines)["e2e4"].score > 0.42

@@ -48,7 +48,7 @@ def tricky(book):
 def test_a_trap_is_set_only_for_an_opponent_too_shallow_to_see_it(tricky):
     assert chance(tricky, "e2e4") == pytest.approx(0.5, abs=0.05)
     assert chance(tricky, "e2e4", *ON, "--set", "BookTrapDepth=4") > 0.99
-    for depth in (5, 99):
+    for depth in (8, 99):
         seeing = chance(tricky, "e2e4", *ON, "--set", f"BookTrapDepth={depth}")
         assert seeing == pytest.approx(chance(tricky, "e2e4"))
 

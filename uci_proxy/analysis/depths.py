@@ -1,6 +1,7 @@
 """Have an engine value a position's moves at every depth."""
 
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 
 import chess
 
@@ -12,6 +13,8 @@ from uci_proxy.game.line import Line
 from uci_proxy.uci.lines import Evaluation, parse_evaluation, parse_variation
 
 _SEQUEL_PLIES = 6
+_ERRATIC_DEPTHS = 6
+_LEAD_CP = 20
 _TEMPTING_RANKS = 2
 """In a narrow table, a move that was ever ranked this high is followed to the last depth."""
 
@@ -25,13 +28,16 @@ def depth_table(analyst: Analyst, line: Line, depth: int, width: int | None = No
     legal = {move_key(board, move): move for move in board.legal_moves}
     wanted = min(width or len(legal), len(legal))
     lines = min(wanted, analyst.most_lines)
+    leaders = _leaders(analyst, line, min(depth // 2, _ERRATIC_DEPTHS)) if width else {}
     analyst.forget()
     infos = analyst.search_to(line, depth, lines).infos if lines > 1 else []
     readings, sequels = _read(board, infos, depth)
     columns = _columns(readings)
     if columns and lines == wanted:
         listed = set(columns[max(columns)])
-        alone = (_tempting(columns) if width else set(legal)) - listed
+        deeper = {at: column for at, column in columns.items() if at not in leaders}
+        tempting = _tempting(deeper) | {move for move, _ in leaders.values()}
+        alone = (tempting if width else set(legal)) - listed
     else:
         listed = {move for move, own in readings.items() if len(own) == len(columns)}
         alone = legal.keys() - listed
@@ -43,7 +49,22 @@ def depth_table(analyst: Analyst, line: Line, depth: int, width: int | None = No
         for move, cps in scores.items():
             # What a list leaves out is no better than its end.
             cps[at - 1] = column.get(move, min(cps[at - 1], *column.values()))
+    for at, (leader, cp) in leaders.items():
+        for move, cps in scores.items():
+            cps[at - 1] = cp if move == leader else min(cps[at - 1], cp - _LEAD_CP)
     return DepthTable(line, analyst.name, ranked(scores), {m: sequels[m] for m in scores})
+
+
+def _leaders(analyst: Analyst, line: Line, depth: int) -> dict[int, tuple[str, int]]:
+    """What a plain search would play at each depth, and its score.
+
+    At low depths Stockfish's further variations stray by pawns, to moves that it never plays.
+    """
+    if not depth:
+        return {}
+    analyst.forget()
+    readings, _ = _read(line.board(), analyst.search_to(line, depth, 1).infos, depth)
+    return {at: max(column.items(), key=itemgetter(1)) for at, column in _columns(readings).items()}
 
 
 def _read(

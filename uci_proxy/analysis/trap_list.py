@@ -17,8 +17,8 @@ from uci_proxy.book.traps import baits_at, sound_lures
 from uci_proxy.book.visits import steps
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.line import Line
-from uci_proxy.stats.curve import USUAL_SLOPE
-from uci_proxy.stats.lures import LEAST_TRAP, natural_moves, unseen_loss
+from uci_proxy.stats.curve import USUAL_SLOPE, expected_score
+from uci_proxy.stats.lures import BLURRED_DEPTHS, LEAST_TRAP, natural_moves
 from uci_proxy.stats.swing import distances
 
 _UNFORESEEN = 0.001
@@ -30,6 +30,8 @@ class Trap(NamedTuple):
     reply: MoveFinding
     """The natural one; its sequel is the refutation."""
     chance: float
+    seems: int
+    """Its value at the opponent's depth."""
     defence: MoveFinding
     lure: float
     reach: float
@@ -46,7 +48,10 @@ def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator
     gaps, way = distances(table.scores), list(steps(table.line))
     chances = natural_moves(gaps, depth)
     reply = max(chances, key=chances.__getitem__)
-    if unseen_loss(gaps[reply], depth) < LEAST_TRAP or not 0 < len(way) == len(table.line.moves):
+    # One depth's stray value must make no trap.
+    seems = min(table.scores[reply][:depth][-BLURRED_DEPTHS:])
+    fall = expected_score(seems, USUAL_SLOPE) - expected_score(table.scores[reply][-1], USUAL_SLOPE)
+    if min(fall, gaps[reply][-1]) < LEAST_TRAP or not 0 < len(way) == len(table.line.moves):
         return
     position, move, _ = way[-1]
     known = posteriors(evidence_at(book, position), policy.frequency, policy.imported_cap)
@@ -59,7 +64,7 @@ def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator
         reach *= max(replies.get(step.move, 0) / (sum(replies.values()) or 1), _UNFORESEEN)
     found = move_findings(table, USUAL_SLOPE)
     defence = next(iter(found.values()))
-    yield Trap(table.line, found[reply], chances[reply], defence, lures[move], reach)
+    yield Trap(table.line, found[reply], chances[reply], seems, defence, lures[move], reach)
 
 
 def numbered(board: chess.Board, sans: list[str]) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from uci_proxy.book.store import Book
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.line import Line
-from uci_proxy.stats.lures import lures
-from uci_proxy.stats.swing import distances, satisficing_depth
+from uci_proxy.stats.lures import LEAST_TRAP, lures
+from uci_proxy.stats.swing import distances
 
 _TABLE = "engine, scores, sequels, fen, chess960, moves"
 
@@ -38,7 +38,8 @@ def count_depths(book: Book) -> int:
 def put_depths(book: Book, position: int, table: DepthTable) -> bool:
     """False if the book has a deeper one. Ties fall the same way in any order."""
     (fen, moves, chess960), gaps = table.line, distances(table.scores)
-    refutations = {m: " ".join(on) for m, on in table.sequels.items() if satisficing_depth(gaps[m])}
+    traps = [move for move, own in gaps.items() if own[-1] - min(own) >= LEAST_TRAP]
+    refutations = {move: " ".join(table.sequels.get(move, ())) for move in traps}
     parts = ([round(lure, 4) for lure in lures(gaps)], table.scores, refutations)
     texts = [json.dumps(part, separators=(",", ":")) for part in parts]
     best = max(cps[-1] for cps in table.scores.values())

@@ -7,13 +7,18 @@ from uci_proxy.book.store import Book, BookError
 _NAMES_SHOWN = 8
 
 
-def opponent_named(book: Book, name: str) -> int:
-    """Either of its names will do: the one from UCI_Opponent, or the one in the host's PGN."""
+def known_opponents(book: Book) -> list[tuple[int, str]]:
+    """Each one's id and a name to show, the most played first."""
     pairs = book.db.execute(
         "SELECT opponent, pgn_opponent FROM games GROUP BY 1, 2 ORDER BY count(*) DESC"
     ).fetchall()
     known = [(name_id(told or written), written or told) for told, written in pairs]
-    known += [(name_id(profile.name), profile.name) for profile in all_profiles(book)]
+    return known + [(name_id(profile.name), profile.name) for profile in all_profiles(book)]
+
+
+def opponent_named(book: Book, name: str) -> int:
+    """Either of its names will do: the one from UCI_Opponent, or the one in the host's PGN."""
+    known = known_opponents(book)
     for opponent, _ in known:
         if opponent == name_id(name):
             return opponent

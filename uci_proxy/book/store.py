@@ -14,6 +14,7 @@ from uci_proxy.errors import UserError
 from uci_proxy.folders import data_folder, starter_book
 
 _WAL_ATTEMPTS = 5
+_TRIAL_SECONDS = 3.0
 
 
 class BookError(UserError):
@@ -170,6 +171,13 @@ class Book:
             raise
         finally:
             self.before_commit = None
+
+    def try_writing(self) -> None:
+        """Raises BookError unless a write would succeed now. Nothing is changed."""
+        with self._opening(self.path, "mode=rw", _TRIAL_SECONDS) as book, book:
+            book.db.execute("BEGIN IMMEDIATE")
+            book.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            book.db.rollback()
 
     def close(self) -> None:
         self.db.close()

@@ -60,15 +60,18 @@ def summary(book: Book) -> dict[str, Any]:
     }
 
 
+def file_problems(book: Book, check: str = "quick_check") -> list[str]:
+    for table in _TABLES:
+        book.db.execute(f"SELECT * FROM {table} LIMIT 0")
+    return [row[0] for row in book.db.execute(f"PRAGMA {check}(5)") if row[0] != "ok"]
+
+
 def problems(book: Book) -> list[str]:
     """Empty for a sound book: its pages, its games, and its counts against those games."""
     try:
         book.db.execute("BEGIN")
-        damage = [row[0] for row in book.db.execute("PRAGMA integrity_check(5)") if row[0] != "ok"]
-        for table in _TABLES:
-            book.db.execute(f"SELECT * FROM {table} LIMIT 0")
         return (
-            damage
+            file_problems(book, "integrity_check")
             or [*_learned_problems(book), *_imported_problems(book)]
             or list(_graph_problems(book))
         )

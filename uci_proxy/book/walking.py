@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 import chess
 
+from uci_proxy.book.evidence import evidence_at
+from uci_proxy.book.explain import chances_by_move
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
 
+_ROUGH_SAMPLES = 1000
 _STRAY_SHARE = 0.02
 """For a move that the book lacks but that leads back into it, as every reply does in a book
 for one colour."""
@@ -61,3 +66,25 @@ def _leads_to(board: chess.Board, move: chess.Move, known: Container[int]) -> bo
     found = position_key(board) in known
     board.pop()
     return found
+
+
+def likeliest_lines(book: Book, policy: Policy) -> Iterator[Line]:
+    """As `walk`, but without listing the book's positions first, so it starts at once."""
+
+    def shares_at(position: int) -> dict[str, float]:
+        moves = evidence_at(book, position)
+        chances = chances_by_move(book, position, moves, policy, _ROUGH_SAMPLES)
+        games = {move: own.imported.games + own.learned.games for move, own in moves.items()}
+        total = sum(games.values()) or 1
+        return {move: max(chances.get(move, 0.0), games[move] / total) for move in moves}
+
+    visits = walk(shares_at, _Listed(book), policy.depth)
+    return (visit.line for visit in visits if visit.is_new and visit.position in _Listed(book))
+
+
+class _Listed:
+    def __init__(self, book: Book) -> None:
+        self._book = book
+
+    def __contains__(self, position: object) -> bool:
+        return isinstance(position, int) and bool(evidence_at(self._book, position))

@@ -179,7 +179,6 @@ def _game_json(record: GameRecord) -> dict[str, object]:
 
 
 def _game_row(record: GameRecord) -> list[object]:
-    opening = map(chess.Move.from_uci, record.line.moves[:_SHOWN_PLIES])
     return [
         f"{record.when:%Y-%m-%d %H:%M}",
         chess.COLOR_NAMES[record.color],
@@ -187,5 +186,5 @@ def _game_row(record: GameRecord) -> list[object]:
         record.verdict.result,
         record.verdict.source + (" (forfeit)" if record.verdict.forfeit else ""),
         len(record.line.moves),
-        record.line.board(0).variation_san(opening),
+        record.line.cut(_SHOWN_PLIES).san(),
     ]

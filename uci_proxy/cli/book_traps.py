@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import chess
 import click
 
 from uci_proxy.analysis.trap_list import Trap, best_traps, numbered
@@ -45,26 +44,22 @@ def traps(
         depth = depth or opponent_depth(book, who, policy)
         found, searched = best_traps(book, policy, depth, limit), count_depths(book)
     if as_json:
-        documents = [_trap_json(trap, depth) for trap in found]
+        documents = [_trap_json(trap) for trap in found]
         print_json({"depth": depth, "searched": searched, "traps": documents})
         return
     whom = f"an opponent who looks to depth {depth}, among {searched} positions searched"
     click.echo(f"Traps for {whom}:" if found else f"No trap for {whom}. See 'book grow --traps'.")
     for trap in found:
-        click.echo(_trap_text(trap, depth))
+        click.echo(_trap_text(trap))
 
 
-def _line(trap: Trap) -> str:
-    return trap.line.board(0).variation_san(map(chess.Move.from_uci, trap.line.moves))
-
-
-def _trap_json(trap: Trap, depth: int) -> dict[str, object]:
+def _trap_json(trap: Trap) -> dict[str, object]:
     return {
-        "line": _line(trap),
+        "line": trap.line.san(),
         "fen": trap.line.board().fen(),
         "reply": trap.reply.san,
         "chance": trap.chance,
-        "seems": trap.reply.scores[:depth][-1],
+        "seems": trap.seems,
         "is": trap.reply.scores[-1],
         "falls_at": trap.reply.falls_at,
         "refutation": trap.reply.sequel,
@@ -74,11 +69,11 @@ def _trap_json(trap: Trap, depth: int) -> dict[str, object]:
     }
 
 
-def _trap_text(trap: Trap, depth: int) -> str:
+def _trap_text(trap: Trap) -> str:
     board, reply = trap.line.board(), trap.reply
-    seems, ends = score_text(reply.scores[:depth][-1]), score_text(reply.scores[-1])
+    seems, ends = score_text(trap.seems), score_text(reply.scores[-1])
     return (
-        f"\n{_line(trap)}   (reached {trap.reach:.1%}, gains {trap.lure:.3f})\n"
+        f"\n{trap.line.san()}   (reached {trap.reach:.1%}, gains {trap.lure:.3f})\n"
         f"  Natural: {numbered(board, [reply.san])} ({trap.chance:.0%}) seems {seems}, is {ends}\n"
         f"  Refuted: {numbered(board, [reply.san, *reply.sequel])}\n"
         f"  Correct: {numbered(board, [trap.defence.san])} ({score_text(trap.defence.scores[-1])})"

@@ -14,7 +14,7 @@ from uci_proxy.cli.arguments import (
     set_flag,
     together,
 )
-from uci_proxy.cli.output import COUNT, FILE, json_flag, warn
+from uci_proxy.cli.output import COUNT, FILE, html_flag, json_flag, warn
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.lineup import NO_BOOK, Conditions
 from uci_proxy.match.setup import Adjudication, Limits, Streak, TimeControl
@@ -81,6 +81,7 @@ match_flags: Callable[[Any], Any] = together(
     option("--journal", type=FILE, help="Keep the match here, not in the data folder."),
     option("--fresh", is_flag=True, help="Do not resume an earlier run."),
     option("--seed", type=click.IntRange(0), default=0, help="0 seeds from the system."),
+    html_flag,
     json_flag,
 )
 

@@ -36,6 +36,11 @@ def output_file(*endings: str) -> Callable[[str], Path]:
     return file
 
 
+html_flag = click.option(
+    "--html", metavar="FILE", type=output_file(".html", ".htm"), help="Write a page to look at."
+)
+
+
 def _console(stderr: bool = False) -> "Console":
     """Without markup, so that names from users' files stay text."""
     from rich.console import Console

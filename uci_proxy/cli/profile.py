@@ -9,14 +9,13 @@ import click
 from uci_proxy.analysis import profiling
 from uci_proxy.analysis.turns import Wanted, read_turns
 from uci_proxy.book.store import Book
-from uci_proxy.cli.output import COUNT, FILE, print_json, print_table, warn
+from uci_proxy.cli.output import COUNT, FILE, html_flag, print_json, print_table, warn
 from uci_proxy.cli.skips import SkipReporter
 from uci_proxy.cli.survey_flags import survey_flags, survey_from
 from uci_proxy.report import profile_tables
 from uci_proxy.stats.satisficing import PHASES
 
 _USUAL_DEPTH = 12
-_MOST_PLOTTED = 12
 
 
 @click.command()
@@ -24,6 +23,7 @@ _MOST_PLOTTED = 12
 @click.option("--band", metavar="WIDTH", type=COUNT, help="By rating band, as in 400.")
 @click.option("--last-move", type=click.IntRange(PHASES[0][0]), default=PHASES[-1][-1])
 @click.option("--save", metavar="BOOK", type=FILE, help="Store each player's depth, for traps.")
+@html_flag
 @survey_flags(_USUAL_DEPTH)
 def profile(inputs: tuple[Path, ...], band: int | None, save: Path | None, **flags: Any) -> None:
     """Measure players' skill, and how deep they look, from move 9 of their games on.
@@ -57,6 +57,10 @@ def profile(inputs: tuple[Path, ...], band: int | None, save: Path | None, **fla
         warn(f"Stored in {save}: {'; '.join(names) or 'nobody, since no depth was found'}.")
     if flags["plot"]:
         _plot(found, flags["plot"])
+    if flags["html"]:
+        from uci_proxy.report.reports import write_profiles
+
+        write_profiles(flags["html"], found)
 
 
 def _plain(value: Any) -> Any:
@@ -80,14 +84,14 @@ def _print(found: profiling.Findings) -> None:
 
 
 def _plot(found: profiling.Findings, out: Path) -> None:
-    from uci_proxy.report.depth_charts import PROFILE_CHARTS, profile_charts
+    from uci_proxy.report.depth_charts import MOST_CHARTED, PROFILE_CHARTS, profile_charts
     from uci_proxy.report.plotting import save_charts
 
-    if len(found.profiles) > _MOST_PLOTTED:
-        warn(f"The plot shows the first {_MOST_PLOTTED}. Choose others with --player.")
+    if len(found.profiles) > MOST_CHARTED:
+        warn(f"The plot shows the first {MOST_CHARTED}. Choose others with --player.")
     charts = [
         chart._replace(title=f"{own.name}\n{chart.title}")
-        for own in found.profiles[:_MOST_PLOTTED]
+        for own in found.profiles[:MOST_CHARTED]
         for chart in profile_charts(own)
     ]
     save_charts(charts, out, PROFILE_CHARTS)

@@ -46,6 +46,10 @@ def sprt(a: str, b: str, **flags: Any) -> None:
         print_json(comparison_json(comparison))
     else:
         print_comparison(comparison)
+    if flags["html"]:
+        from uci_proxy.report.reports import write_test
+
+        write_test(flags["html"], comparison)
     if comparison.interrupted:
         raise click.ClickException("interrupted. Repeat the command to go on.")
 

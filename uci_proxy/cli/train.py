@@ -79,6 +79,10 @@ def train(
         print_json(_training_json(setup, done))
     else:
         _print_training(path, setup, done)
+    if flags["html"]:
+        from uci_proxy.report.reports import write_training
+
+        write_training(flags["html"], path, setup, done)
     if done.interrupted:
         raise click.ClickException("interrupted. Repeat the command to go on.")
 

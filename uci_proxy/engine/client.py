@@ -31,17 +31,24 @@ class EngineClient:
     """The caller's thread reads the pipe; a watchdog kills the engine to end a late read."""
 
     def __init__(
-        self, command: list[str], options: Mapping[str, str], start_seconds: float = 15.0
+        self,
+        command: list[str],
+        options: Mapping[str, str],
+        start_seconds: float = 15.0,
+        is_ready: bool = True,
     ) -> None:
+        """Unless `is_ready`, nothing follows the handshake until `configure` is called."""
         self.handshake = Handshake()
         self._process = EngineProcess(command)
         self._deadline = math.inf
         self._closed = threading.Event()
         threading.Thread(target=self._watch, daemon=True).start()
         try:
-            for line in self._ask("uci", "uciok", start_seconds):
+            self.greeting = self._ask("uci", "uciok", start_seconds)
+            for line in self.greeting:
                 self.handshake.read(line)
-            self._configure(options)
+            if is_ready:
+                self.configure(options)
         except BaseException:
             self.close()
             raise
@@ -52,7 +59,7 @@ class EngineClient:
     def name(self) -> str:
         return self.handshake.name or self._process.command[0]
 
-    def _configure(self, options: Mapping[str, str]) -> None:
+    def configure(self, options: Mapping[str, str]) -> None:
         if "ownbook" in self.handshake.options:
             self.send(setoption_line("OwnBook", "false"))
         for name, value in options.items():

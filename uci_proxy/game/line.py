@@ -26,6 +26,10 @@ class Line(NamedTuple):
             board.push(chess.Move.from_uci(move))
         return board
 
+    def san(self) -> str:
+        """With move numbers."""
+        return self.board(0).variation_san(map(chess.Move.from_uci, self.moves))
+
     def cut(self, plies: int) -> "Line":
         return Line(self.fen, self.moves[:plies], self.chess960)
 

@@ -22,7 +22,7 @@ class Census:
         self.book_moves: Counter[int] = Counter()
         self._seen: set[bytes] = set()
         self._stale_rounds = 0
-        self._engines: dict[int, str] = {}
+        self.engines: dict[int, str] = {}
         self._latest: deque[Game] = deque(maxlen=FAULT_WINDOW)
 
     @property
@@ -56,9 +56,9 @@ class Census:
         """Every worker, and every resumption, must bring the same engines."""
         for game in finished.games:
             for side, name in zip((game.white, game.black), game.engines, strict=True):
-                if self._engines.setdefault(side, name) != name:
+                if self.engines.setdefault(side, name) != name:
                     raise UserError(
-                        f"some games were played by {self._engines[side]} and some by {name}. "
+                        f"some games were played by {self.engines[side]} and some by {name}. "
                         "Install the same engine everywhere, or start again with --fresh."
                     )
 

@@ -10,6 +10,7 @@ from typing import Any
 from uci_proxy.match.census import Census
 from uci_proxy.match.coordinator import Coordinator, Logistics
 from uci_proxy.match.frozen import frozen
+from uci_proxy.match.history import History
 from uci_proxy.match.journal import Journal
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Question, Standings
@@ -22,6 +23,7 @@ class Comparison:
     setup: Setup
     standings: Standings
     census: Census
+    history: History
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
     resumed_games: int = 0
@@ -76,7 +78,9 @@ def compare(
             if logistics.fresh or (journal.is_automatic and _ended_at(journal, limit)):
                 journal.start_over()
             coordinator = Coordinator(setup, copies, journal, logistics)
-            comparison = Comparison(setup, standings, coordinator.census)
+            comparison = Comparison(
+                setup, standings, coordinator.census, History(standings.third_party)
+            )
             _run(comparison, coordinator, limit, progress)
             journal.close(delete=journal.is_automatic and comparison.is_over)
     return comparison
@@ -98,6 +102,8 @@ def _run(
         with contextlib.closing(coordinator.rounds(limit)) as rounds:
             for finished, fresh in rounds:
                 standings.add(finished, fresh)
+                comparison.history.add(finished, fresh)
+                comparison.history.mark(standings)
                 comparison.resumed_games = coordinator.resumed_games
                 progress(comparison)
                 if (

@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from uci_proxy.match.census import Census
 from uci_proxy.match.compare import Comparison, describe
 from uci_proxy.match.coordinator import Coordinator, Logistics
 from uci_proxy.match.frozen import frozen
+from uci_proxy.match.history import History
 from uci_proxy.match.journal import Journal
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.table import Game
@@ -38,6 +39,7 @@ Gate = Callable[[Path, Path], Comparison]
 @dataclass
 class Training:
     census: Census
+    history: History = field(default_factory=History)
     learned_games: int = 0
     analyses: int = 0
     playing_seconds: float = 0.0
@@ -108,6 +110,7 @@ def _learn(
                         uid = f"{match_id}-{finished.number}.{index}"
                         training.learned_games += fresh[index] and _store(book, setup, game, uid)
                         _store_analyses(book, game, training)
+                training.history.add(finished, fresh)
                 if coordinator.workers:
                     coordinator.workers.refresh(LEARNER, partial(snapshot, book))
                 progress(training)

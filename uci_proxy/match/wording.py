@@ -45,6 +45,19 @@ def forecast(standings: Standings) -> str:
     )
 
 
+def conditions(setup: Setup, census: Census) -> str:
+    limits, depth = setup.limits, setup.sides[-1].depth
+    parts = [
+        limits.clock and f"a clock of {limits.clock}",
+        limits.nodes and f"{limits.nodes:,} nodes +-{limits.jitter:.0%} a move",
+        limits.depth and f"depth {limits.depth}",
+        limits.movetime and f"{limits.movetime} ms a move",
+        depth and f"the opponent at depth {depth}",
+    ]
+    engines = " and ".join(dict.fromkeys(census.engines.values())) or "No games"
+    return f"{engines}, with {', '.join(map(str, filter(None, parts)))}."
+
+
 def standing(comparison: Comparison) -> str:
     test, census = comparison.standings.test, comparison.census
     lower, upper = test.sprt.bounds

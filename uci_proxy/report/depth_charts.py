@@ -15,6 +15,8 @@ from uci_proxy.stats.curve import expected_score
 from uci_proxy.stats.satisficing import Crossing, Profile, SwingBin
 
 PROFILE_CHARTS = 5
+MOST_CHARTED = 12
+"""Profiles in one picture or page."""
 _BEST_SHOWN = 3
 _CURVE_CP = 400
 
@@ -81,7 +83,7 @@ def _draw_crossing(crossing: Crossing, axes: Axes) -> None:
         axes.axvspan(depth.low, depth.high, color=GREY, alpha=0.15, linewidth=0)
     axes.set(xlabel=f"Depth ({crossing.errors} errors)", ylabel="Score below the best", ylim=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(loc="best")
+    axes.legend(loc=(0, 1.01), ncols=3, columnspacing=0.8, handlelength=1.4)
 
 
 def _draw_found(bins: Sequence[SwingBin], axes: Axes) -> None:

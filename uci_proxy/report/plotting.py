@@ -27,6 +27,8 @@ SERIES = [
 ]
 INK = "#010203"
 """Stands for the page's own text colour, which follows light and dark."""
+_HALF_A_LINE = 22
+_LEGEND_POINTS = 24
 _INCHES = (4.6, 3.0)
 _STYLE: dict[Any, Any] = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
@@ -62,7 +64,7 @@ def save_charts(charts: Sequence[Chart], out: Path, columns: int) -> None:
     with _figure(columns, rows) as figure, partial_file(out) as partial:
         for number, chart in enumerate(charts, 1):
             axes = figure.add_subplot(rows, columns, number)
-            axes.set_title(chart.title, loc="left", fontsize="medium", wrap=True)
+            axes.set_title(chart.title, loc="left", fontsize="medium", pad=_LEGEND_POINTS)
             chart.draw(axes)
         metadata = _NO_METADATA if kind == "svg" else None
         figure.savefig(partial, format=kind, dpi=min(130, 10_000 // rows), metadata=metadata)
@@ -79,8 +81,10 @@ def chart_svg(chart: Chart) -> str:
     return svg[svg.index("<svg") :].replace(INK, "currentColor").replace(BLUE, "var(--blue)")
 
 
-def legend(axes: Axes, columns: int = 3) -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0)
+def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    """Above the chart, where it hides nothing."""
+    columns = 1 if max(map(len, labels)) > _HALF_A_LINE else 2
+    axes.legend(handles, labels, ncols=columns, loc=(0, 1.01), columnspacing=1)
 
 
 def say_why_empty(axes: Axes, reason: str) -> None:

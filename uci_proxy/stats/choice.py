@@ -22,7 +22,7 @@ class Skill(NamedTuple):
         return {move: weight / total for move, weight in weights.items()}
 
 
-USUAL_SKILL = Skill(0.015, 0.7)
+USUAL_SKILL = Skill(0.02, 0.8)
 """Of a quick search, judged by a deep one."""
-AT_OWN_DEPTH = Skill(0.015, 0.7)
+AT_OWN_DEPTH = Skill(0.015, 0.6)
 """Of a search, judged by the values at its own depth."""

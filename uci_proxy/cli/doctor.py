@@ -1,0 +1,40 @@
+"""The `doctor` command."""
+
+import textwrap
+
+import click
+
+from uci_proxy.cli.arguments import engine_flag
+from uci_proxy.cli.output import json_flag, print_json
+from uci_proxy.hosts.checkup import FAILED, checks, set_up
+from uci_proxy.hosts.registration import registrations
+
+
+@click.command()
+@engine_flag
+@click.option("--book", metavar="FILE", default="", help="The book. Default: your own.")
+@click.option("--config", metavar="FILE", default="", help="A TOML file.")
+@click.option("--results", metavar="PGN", default="", help="The file that the host writes.")
+@json_flag
+def doctor(engine: str, book: str, config: str, results: str, as_json: bool) -> None:
+    """Check a set-up as a GUI would start it, and print how to register it in each host.
+
+    It changes nothing, and exits with 1 if a check fails.
+
+    \b
+    Example:
+      uci-proxy doctor --engine stockfish --book my.sqlite --results games.pgn
+    """
+    setup = set_up(engine, book, config, results)
+    found, hosts = list(checks(setup)), registrations(setup)
+    failures = [check for check in found if check.status == FAILED]
+    if as_json:
+        document = {"checks": [check._asdict() for check in found], "registration": hosts}
+        print_json({"ok": not failures, "command": setup.command, **document})
+    else:
+        for name, status, detail in found:
+            click.echo(f"{status:8}{name:14}{detail}")
+        for host, text in () if failures else hosts.items():
+            click.echo(f"\n{host}\n{textwrap.indent(text, '  ')}")
+    if failures:
+        raise click.ClickException(f"{failures[0].name}: {failures[0].detail}")

@@ -1,0 +1,56 @@
+"""The `view` command."""
+
+import contextlib
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from uci_proxy.book.pending import read_up_to_date
+from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
+from uci_proxy.cli.output import html_flag, json_flag, print_json, warn
+
+
+@click.command()
+@book_argument
+@html_flag
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes a free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@set_flag
+@json_flag
+def view(
+    path: Path,
+    html: Path | None,
+    port: int,
+    no_browser: bool,
+    settings: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Explore a book in a browser, and see whether it is learning. BOOK defaults to your own.
+
+    The page is served to this machine alone, until Ctrl-C, and follows the book while proxies
+    play. With --html the overview and the main lines go into one file instead.
+
+    \b
+    Example:
+      uci-proxy view my.sqlite
+    """
+    from uci_proxy.report.explorer import write_book_page
+    from uci_proxy.report.server import LOOPBACK, open_server
+
+    policy = policy_from(settings)
+    with read_up_to_date(path) as book:
+        if html:
+            write_book_page(book, policy, html)
+            print_json({"html": str(html)}) if as_json else click.echo(f"Wrote {html}.")
+            return
+    server = open_server(path, policy, port)
+    url = f"http://{LOOPBACK}:{server.effective_port}/"
+    print_json({"url": url}) if as_json else click.echo(url)
+    warn(f"Serving {path}. Ctrl-C ends it.")
+    if not no_browser:
+        # A browser that runs in the terminal would otherwise wait for us, and we for it.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    with contextlib.suppress(KeyboardInterrupt):
+        server.run()

@@ -1,0 +1,1 @@
+"""Setting the proxy up in a GUI or match runner."""

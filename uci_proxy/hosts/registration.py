@@ -1,0 +1,79 @@
+"""What to enter in each host, for one set-up."""
+
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from uci_proxy.hosts.checkup import SetUp
+from uci_proxy.hosts.program import own_command
+from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, RESULTS_PGN
+
+_NAME = "Learner"
+
+
+def _typed(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _in_one(words: list[str]) -> str:
+    """Hosts that split a line of arguments themselves all know double quotes."""
+    return " ".join(f'"{word}"' if set(word) & set(" '") else word for word in words)
+
+
+def registrations(setup: SetUp) -> dict[str, str]:
+    program, *arguments = setup.command
+    results = setup.results or str(Path("games.pgn").absolute())
+    option = f"option.{RESULTS_PGN.name}={results}"
+    cute = [f"name={_NAME}", f"cmd={program}", *(f"arg={word}" for word in arguments)]
+    fast = [f"name={_NAME}", f"cmd={program}", *[f"args={_in_one(arguments)}"] * bool(arguments)]
+    return {
+        "Cute Chess": _cute_chess(setup, results),
+        "cutechess-cli": _typed(["-engine", *cute, "proto=uci", option, "-pgnout", results]),
+        "Arena": _arena(program, arguments, results),
+        "fastchess": _typed(["-engine", *fast, option, "-pgnout", f"file={results}"]),
+        "lichess-bot": _lichess_bot(setup, Path(results)),
+    }
+
+
+def _cute_chess(setup: SetUp, results: str) -> str:
+    """Its dialog has no place for arguments."""
+    options = {ENGINE_PATH.name: setup.flags.get("engine"), BOOK_FILE.name: setup.flags.get("book")}
+    options[RESULTS_PGN.name] = results
+    if "config" in setup.flags or own_command()[1:]:
+        return "Its dialog takes no arguments. Run 'uci-proxy launcher', and register that."
+    return "\n".join(
+        [
+            f"Tools > Settings > Engines > +, with the command {setup.command[0]}",
+            *(f"  Advanced, {name}: {value}" for name, value in options.items() if value),
+            "Give the tournament that PGN file as its output.",
+        ]
+    )
+
+
+def _arena(program: str, arguments: list[str], results: str) -> str:
+    parameters = f"  Manage > Details, Command Line Parameters: {_in_one(arguments)}"
+    return "\n".join(
+        [
+            f"Engines > Install New Engine: {program}, of the type UCI",
+            *[parameters] * bool(arguments),
+            f"  Manage > UCI, {RESULTS_PGN.name}: {results}",
+            "That must be the tournament's PGN file.",
+        ]
+    )
+
+
+def _lichess_bot(setup: SetUp, results: Path) -> str:
+    """For config.yml. A JSON string is a YAML string too."""
+    own = own_command()
+    program, is_script = Path(own[-1]), len(own) > 1
+    folder = results.parent if results.suffix.lower() == ".pgn" else results
+    engine: dict[str, object] = {"dir": str(program.parent), "name": program.name}
+    engine |= {"interpreter": own[0]} if is_script else {}
+    engine |= {"protocol": "uci", "engine_options": setup.flags}
+    engine |= {"uci_options": {RESULTS_PGN.name: str(folder)}}
+    lines = [f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in engine.items()]
+    return "\n".join(
+        ["engine:", *lines, f"pgn_directory: {json.dumps(str(folder), ensure_ascii=False)}"]
+    )

@@ -1,0 +1,175 @@
+"""Is it learning? What a book's own games say."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.book.history import Outcome, games_of, outcomes
+from uci_proxy.book.store import Book
+from uci_proxy.book.visits import half_points, searched_plies
+from uci_proxy.game.line import Line
+from uci_proxy.game.record import GameRecord
+from uci_proxy.game.result import Source, Tally
+from uci_proxy.stats.bootstrap import Figure
+from uci_proxy.stats.trend import Course, change, course, shift_z
+
+_SAMPLE = 1000
+"""Lines are read from this many of the first games, and of the latest ones."""
+_ROWS = 5
+_OPPONENTS = 4
+_CLEAR_Z = 3.5
+"""Hundreds of moves are compared, so the usual 1.96 would find shifts in pure chance."""
+_DOUBTFUL_SHARE = 0.25
+
+
+class Shift(NamedTuple):
+    line: Line
+    """Ends with our move."""
+    before: float
+    after: float
+    """The share of our choices in that position."""
+    tally: Tally
+
+
+class Exit(NamedTuple):
+    line: Line
+    """Ends with the last book move; the opponent's answer then left the book."""
+    is_white: bool
+    tally: Tally
+
+
+class Overview(NamedTuple):
+    games: int
+    tally: Tally
+    """Without forfeits and unknown results, as everywhere below."""
+    change: Figure | None
+    overall: dict[str, Course]
+    by_color: dict[str, Course]
+    by_opponent: dict[str, Course]
+    opponents: dict[str, Tally]
+    sample: int
+    risen: list[Shift]
+    fallen: list[Shift]
+    book_moves: dict[str, Counter[int]]
+    """By colour: how many of the latest games had each number of book moves."""
+    mean_book_moves: list[float]
+    """In the first games, and in the latest."""
+    exits: list[Exit]
+    sources: dict[str, int]
+
+    @property
+    def doubtful_share(self) -> float:
+        """0 unless it is worth a warning."""
+        share = (self.sources[Source.INFERRED] + self.sources[Source.UNKNOWN]) / max(self.games, 1)
+        return share if share >= _DOUBTFUL_SHARE else 0.0
+
+
+def _tally(points: Sequence[float | None]) -> Tally:
+    return Tally(*map(points.count, (1.0, 0.5, 0.0)))
+
+
+def _color(outcome: Outcome) -> str:
+    return "White" if outcome.is_white else "Black"
+
+
+def _opponent(outcome: Outcome) -> str:
+    return outcome.opponent or "Unnamed"
+
+
+def _grouped(
+    log: Sequence[Outcome], name_of: Callable[[Outcome], str]
+) -> dict[str, tuple[list[int], list[float]]]:
+    """Each group's game numbers and points, the largest group first."""
+    groups: dict[str, tuple[list[int], list[float]]] = {}
+    for number, outcome in enumerate(log, 1):
+        if outcome.points is not None:
+            numbers, points = groups.setdefault(name_of(outcome), ([], []))
+            numbers.append(number)
+            points.append(outcome.points)
+    return dict(sorted(groups.items(), key=lambda group: -len(group[1][0])))
+
+
+def overview(book: Book) -> Overview:
+    log = outcomes(book)
+    scored = [outcome for outcome in log if outcome.points is not None]
+    points = [outcome.points or 0.0 for outcome in scored]
+    opponents, colors = _grouped(log, _opponent), _grouped(log, _color)
+    sample = min(len(log) // 2, _SAMPLE)
+    latest = games_of(book, log[-_SAMPLE:])
+    ends = games_of(book, log[:sample]), latest[len(latest) - sample :]
+    shifts = _shifts(*ends)
+    sources = Counter(outcome.source for outcome in log)
+    return Overview(
+        games=len(log),
+        tally=_tally(points),
+        change=change(points, [(outcome.opponent, outcome.is_white) for outcome in scored]),
+        overall={name: course(*own) for name, own in _grouped(log, lambda _: "All").items()},
+        by_color={name: course(*colors[name]) for name in sorted(colors, reverse=True)},
+        by_opponent={name: course(*opponents[name]) for name in list(opponents)[:_OPPONENTS]},
+        opponents={name: _tally(own[1]) for name, own in list(opponents.items())[: 2 * _ROWS]},
+        sample=sample,
+        risen=[shift for shift in shifts if shift.after > shift.before][:_ROWS],
+        fallen=[shift for shift in shifts if shift.after < shift.before][:_ROWS],
+        book_moves=_book_moves(latest),
+        mean_book_moves=list(map(_mean_book_moves, ends)),
+        exits=_exits(latest),
+        sources={source.value: sources[source] for source in Source},
+    )
+
+
+def _points(record: GameRecord) -> float | None:
+    return None if (half := half_points(record)) is None else half / 2
+
+
+def _choices(records: Sequence[GameRecord]) -> dict[Line, list[float | None]]:
+    """By line, the points of the games in which the book chose its last move."""
+    found: dict[Line, list[float | None]] = {}
+    for record in records:
+        for ply, note in record.notes.items():
+            if note.book:
+                found.setdefault(record.line.cut(ply + 1), []).append(_points(record))
+    return found
+
+
+def _shifts(first: Sequence[GameRecord], latest: Sequence[GameRecord]) -> list[Shift]:
+    """The clearest first."""
+    early, late = _choices(first), _choices(latest)
+    visits = Counter[Line](), Counter[Line]()
+    for chosen, counter in zip((early, late), visits, strict=True):
+        for line, points in chosen.items():
+            counter[line.cut(-1)] += len(points)
+    found = []
+    for line in dict.fromkeys([*early, *late]):
+        before, after = early.get(line, []), late.get(line, [])
+        of_before, of_after = (counter[line.cut(-1)] for counter in visits)
+        z = of_before and of_after and abs(shift_z(len(before), of_before, len(after), of_after))
+        if z >= _CLEAR_Z:
+            shares = len(before) / of_before, len(after) / of_after
+            found.append((z, Shift(line, *shares, _tally(before + after))))
+    return [shift for _, shift in sorted(found, key=lambda entry: -entry[0])]
+
+
+def _book_moves(records: Sequence[GameRecord]) -> dict[str, Counter[int]]:
+    found = {"White": Counter[int](), "Black": Counter[int]()}
+    for record in records:
+        if record.notes:
+            count = sum(note.book for note in record.notes.values())
+            found[chess.COLOR_NAMES[record.color].title()][count] += 1
+    return found
+
+
+def _exits(records: Sequence[GameRecord]) -> list[Exit]:
+    found: dict[tuple[Line, bool], list[float | None]] = {}
+    for record in records:
+        if searched_plies(record):
+            plies = max((ply + 1 for ply, note in record.notes.items() if note.book), default=0)
+            found.setdefault((record.line.cut(plies), record.color), []).append(_points(record))
+    exits = [Exit(*key, tally) for key, points in found.items() if (tally := _tally(points)).games]
+    return sorted(exits, key=lambda own: (-own.tally.games, -own.tally.losses))[:_ROWS]
+
+
+def _mean_book_moves(records: Sequence[GameRecord]) -> float:
+    counts = sum(_book_moves(records).values(), Counter[int]())
+    return sum(moves * games for moves, games in counts.items()) / (counts.total() or 1)

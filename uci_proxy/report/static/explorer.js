@@ -1,0 +1,223 @@
+// The page's state lives in its address. Every change goes through `go`.
+
+const POLL_MILLISECONDS = 1500;
+const byId = (id) => document.getElementById(id);
+const graph = JSON.parse(byId("saved").textContent);
+const source = graph ? new Saved(graph) : new Served();
+const board = new Board(byId("board"), play);
+const defaults = {
+  tab: graph ? "overview" : "explorer", fen: "", moves: [], ply: null, game: "", flip: 0, page: 0,
+  tolerance: +byId("tolerance").defaultValue, contempt: +byId("contempt").defaultValue,
+  traps: +byId("traps").defaultChecked, opponent: "",
+};
+let state = defaults;
+let queue = Promise.resolve();
+
+function fromAddress(text) {
+  const found = {};
+  for (const [key, value] of new URLSearchParams(text.slice(1))) {
+    if (key === "moves") found.moves = value.split(/[\s,]+/).filter(Boolean);
+    else if (typeof defaults[key] === "string") found[key] = value;
+    else if (key in defaults) found[key] = Math.trunc(+value) || 0;
+  }
+  return found;
+}
+
+function address() {
+  const parts = new URLSearchParams();
+  for (const [key, value] of Object.entries(state)) {
+    const isImplied = key === "ply" ? value === state.moves.length : state.game && /^(moves|fen)$/.test(key);
+    if (!isImplied && `${value}` !== `${defaults[key]}`) parts.set(key, [value].flat().join(" "));
+  }
+  return `${parts}` ? source.addressMark + parts : location.pathname;
+}
+
+function complain(error) {
+  byId("problem").hidden = !error;
+  byId("problem").textContent = error ? `Cannot show that: ${error.message}`.replace(/\.?$/, ".") : "";
+}
+
+// Changes wait their turn, so that quick keys each act on the position that the last one left.
+function go(change, remember = "pushState") {
+  queue = queue.then(async () => {
+    const changes = await change();
+    if (!changes) return;
+    const wanted = { ...state, ...changes };
+    if (wanted.tab === "overview" || wanted.tab === "games") showPart(wanted, await source.part(wanted));
+    else showPosition(wanted, await source.position(wanted));
+    for (const button of document.querySelectorAll("[data-tab]")) {
+      button.ariaCurrent = button.dataset.tab === state.tab;
+      byId(button.dataset.tab).hidden = button.dataset.tab !== state.tab;
+    }
+    if (!remember) return;
+    complain(null);
+    history[remember](null, "", address());
+  }).catch(complain);
+  return queue;
+}
+
+// Only the server's own templates make this HTML, and they escape what came from a book.
+function fill(element, html) {
+  if (html !== undefined && element.filledWith !== html) element.innerHTML = element.filledWith = html;
+}
+
+function showPart(wanted, html) {
+  state = wanted;
+  fill(byId(state.tab), html);
+}
+
+function showPosition(wanted, { start, plies, legal, panel, game }) {
+  const ply = Math.max(0, Math.min(wanted.ply ?? Infinity, plies.length));
+  const moves = plies.map(([move]) => move);
+  state = { ...wanted, tab: "explorer", fen: start === START ? "" : start, moves, ply };
+  const fen = byId("fen").value = plies[ply - 1]?.[2] ?? start;
+  fill(byId("panel"), panel);
+  fill(byId("caption"), game?.caption ?? "");
+  byId("caption").hidden = !game;
+  showLine(start, plies, game?.notes ?? {});
+  for (const id of ["tolerance", "contempt"]) {
+    if (byId(id) !== document.activeElement) byId(id).value = state[id];
+    document.querySelector(`output[for=${id}]`).value = state[id];
+  }
+  byId("traps").checked = state.traps;
+  byId("opponent").value = state.opponent;
+  board.show({ fen, legal, last: moves[ply - 1] ?? "", flipped: state.flip, arrows: likelyArrows() });
+}
+
+function showLine(start, plies, notes) {
+  const line = byId("line");
+  const fields = start.split(" ");
+  const first = 2 * fields[5] + (fields[1] === "b");
+  line.replaceChildren(...plies.map(([, san], index) => {
+    const button = document.createElement("button");
+    const count = first + index;
+    const number = count % 2 ? (index ? "" : `${count >> 1}… `) : `${count >> 1}. `;
+    button.append(number + san);
+    if (notes[index]) button.appendChild(document.createElement("small")).append(notes[index]);
+    button.dataset.ply = index + 1;
+    button.ariaCurrent = index + 1 === state.ply;
+    return button;
+  }));
+  line.scrollTop = (line.children[state.ply - 1]?.offsetTop ?? 0) - line.clientHeight / 2;
+}
+
+const rows = () => [...byId("panel").querySelectorAll("[data-move]")].map((row) => row.dataset);
+const likelyArrows = () => rows().filter((row) => row.chance >= 0.05).map((row) => [row.move, +row.chance]);
+
+function after(move) {
+  if (!move) return null;
+  const { moves, ply } = state;
+  return moves[ply] === move ? { ply: ply + 1 } : { moves: [...moves.slice(0, ply), move], ply: ply + 1, game: "" };
+}
+
+function play(move) {
+  go(() => board.shown.legal.includes(move) && after(move));
+}
+
+const actions = {
+  first: () => ({ ply: 0 }),
+  back: () => state.ply > 0 && { ply: state.ply - 1 },
+  forward: () => after(state.moves[state.ply] ?? rows()[0]?.move),
+  last: () => ({ ply: state.moves.length }),
+  flip: () => ({ flip: +!state.flip }),
+};
+const keys = { Home: "first", ArrowLeft: "back", Backspace: "back", ArrowRight: "forward", End: "last", f: "flip", F: "flip" };
+
+function enter(text) {
+  go(async () => {
+    const { fen, moves } = await source.ask("read", { text, ...state, moves: state.moves.slice(0, state.ply) });
+    byId("typed").value = "";
+    return { tab: "explorer", fen: fen ?? "", moves, ply: null, game: "" };
+  });
+}
+
+document.addEventListener("click", (event) => {
+  const target = event.target.closest("[data-move], [data-ply], [data-action], [data-tab], a[href^='?']");
+  if (!target) return;
+  const { move, ply, action, tab } = target.dataset;
+  event.preventDefault();
+  if (move) play(move);
+  else if (ply) go(() => ({ ply: +ply }), "replaceState");
+  else if (action) go(actions[action], "replaceState");
+  else if (tab) go(() => ({ tab }));
+  else go(() => ({ game: "", ply: null, ...fromAddress(target.getAttribute("href")) })).then(() => scroll(0, 0));
+});
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input:not([type=checkbox]), select");
+  if (event.key === "Escape") event.target.blur();
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || state.tab !== "explorer") return;
+  if (keys[event.key]) go(actions[keys[event.key]], "replaceState");
+  else if (/^[1-9]$/.test(event.key)) go(() => after(rows()[event.key - 1]?.move));
+  else if (event.key === "/") byId("typed").focus();
+  else return;
+  event.preventDefault();
+});
+
+byId("panel").addEventListener("pointerover", ({ target }) => {
+  const move = target.closest("[data-move]")?.dataset.move;
+  board.show({ arrows: move ? [[move, 1]] : likelyArrows() });
+});
+byId("panel").addEventListener("pointerleave", () => board.show({ arrows: likelyArrows() }));
+
+const openAddress = () => go(() => ({ ...defaults, ...fromAddress(graph ? location.hash : location.search) }), "replaceState");
+addEventListener("popstate", openAddress);
+// A bad address still gets a board, under the message that says what is wrong with it.
+openAddress().then(() => state === defaults && go(() => ({}), null));
+
+function followSettings() {
+  const read = () => ({
+    tolerance: +byId("tolerance").value, contempt: +byId("contempt").value,
+    traps: +byId("traps").checked, opponent: byId("opponent").value,
+  });
+  let latest = null;
+  byId("settings").addEventListener("input", () => {
+    latest = read();
+    go(() => ([latest, latest = null][0]), "replaceState");
+  });
+  // A slider that kept the focus would take the arrow keys from the board.
+  byId("settings").addEventListener("pointerup", ({ target }) => target.type === "range" && target.blur());
+}
+
+function followTyping() {
+  byId("entry").addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (byId("typed").value.trim()) enter(byId("typed").value);
+  });
+  document.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text");
+    // The box would join a game's lines, and a ; comment would then swallow the rest.
+    if (event.target === byId("typed") && !text.includes("\n")) return;
+    event.preventDefault();
+    enter(text);
+  });
+}
+
+async function followBook(known) {
+  const started = performance.now();
+  let revision = null;
+  try {
+    revision = document.hidden ? known : await source.ask("revision");
+    if (revision !== known) {
+      if (known === null) complain(null);
+      if (known !== undefined) await go(() => ({}), null);
+      const opponents = (await source.ask("opponents")).map(([id, name]) => new Option(name, id));
+      if (byId("opponent") !== document.activeElement) {
+        byId("opponent").replaceChildren(byId("opponent").firstChild, ...opponents);
+        byId("opponent").value = state.opponent;
+      }
+    }
+  } catch (error) {
+    revision = null;
+    complain(error);
+  }
+  // Looking must take little time from the engines of a running tournament.
+  const pause = Math.max(POLL_MILLISECONDS, 10 * (performance.now() - started));
+  setTimeout(followBook, pause, revision);
+}
+
+if (!graph) {
+  followSettings();
+  followTyping();
+  followBook();
+}

@@ -1,0 +1,54 @@
+// Where the page's answers come from: the server, or the graph that was saved in this file.
+
+const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+
+class Served {
+  addressMark = "?";
+
+  async ask(path, body) {
+    const headers = { "Content-Type": "application/json" };
+    const request = body && { method: "POST", headers, body: JSON.stringify(body) };
+    const answer = await fetch(path, request).catch(() => {
+      throw new Error("uci-proxy view is no longer running");
+    });
+    if (answer.status === 413) throw new Error("that text is too long; paste one game");
+    if (!answer.ok) throw new Error(await answer.text());
+    return answer.headers.get("Content-Type").includes("json") ? answer.json() : answer.text();
+  }
+
+  position(state) {
+    return this.ask("position", state);
+  }
+
+  part({ tab, page }) {
+    return this.ask(tab === "games" ? `games?page=${page}` : "overview");
+  }
+}
+
+class Saved {
+  addressMark = "#";
+
+  constructor(graph) {
+    this.graph = graph;
+  }
+
+  position(state) {
+    const { panels, steps, games } = this.graph;
+    const game = games[state.game];
+    const { fen, moves } = game ?? state;
+    const key = (position) => position.split(" ").slice(0, 4).join(" ");
+    const fens = [fen || START];
+    const plies = moves.map((move) => {
+      const step = steps[key(fens.at(-1))]?.[move];
+      if (!step) throw new Error(`this file does not hold the move ${move}`);
+      fens.push(step[1]);
+      return [move, ...step];
+    });
+    const here = key(fens[state.ply] ?? fens.at(-1));
+    const beyond = '<p class="hint">This file holds only the main lines. Run <code>uci-proxy view</code> for the whole book.</p>';
+    const legal = Object.keys(steps[here] ?? {});
+    return { start: fens[0], plies, legal, panel: panels[here] ?? beyond, game };
+  }
+
+  part() {}
+}
