@@ -77,6 +77,15 @@ def long_game(engine, rng):
             return moves
 
 
+def add_filler(book, positions):
+    book.db.execute(
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
+        " INSERT INTO imported (position, move, wins, draws, losses)"
+        " SELECT random() AS key, 'e2e4', 1, 1, 1 FROM n ORDER BY key",
+        [positions],
+    )
+
+
 def make_books(folder):
     """The same games for both programs: White has four choices at each move."""
     rng, lines = random.Random(1), []
@@ -93,12 +102,7 @@ def make_books(folder):
     for command in ([POLYGLOT, *make_book], [PROXY, "book", "build", "book.sqlite", "games.pgn"]):
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
     with Book.write(folder / "book.sqlite") as book, book.transaction():
-        book.db.execute(
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
-            " INSERT INTO imported (position, move, wins, draws, losses)"
-            " SELECT random() AS key, 'e2e4', 1, 1, 1 FROM n ORDER BY key",
-            [FILLER_POSITIONS],
-        )
+        add_filler(book, FILLER_POSITIONS)
     (folder / "polyglot.ini").write_text(
         f"[PolyGlot]\nEngineCommand = {STOCKFISH}\nUCI = true\nBook = true\n"
         f"BookFile = {folder / 'book.bin'}\n[Engine]\n"

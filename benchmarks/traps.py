@@ -21,6 +21,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--engine", default="stockfish")
     parser.add_argument("--depth", type=int, default=5, help="the opponent's")
+    parser.add_argument("--nodes", type=int, default=300, help="ours, for a level match")
     parser.add_argument("--positions", type=int, default=1500, help="to analyse for traps")
     parser.add_argument("--games", type=int, default=4000, help="in all")
     flags = parser.parse_args()
@@ -33,8 +34,19 @@ def main():
     name = flags.folder / f"depth-{flags.depth}"
     run(
         *("sprt", book, book, "--set-a", "BookTraps=true", "--set-b", "BookTraps=false", *depth),
-        *(*engine, "--nodes", 1000, "--opponent", "none", "--opponent-depth", flags.depth),
-        *("--resign", "600,3", "--draw", "10,8,40", "--model", "logistic", "--elo1", 30),
+        *(*engine, "--nodes", flags.nodes, "--opponent", "none", "--opponent-depth", flags.depth),
+        *(
+            "--jitter",
+            0.5,
+            "--resign",
+            "600,3",
+            "--draw",
+            "10,8,40",
+            "--model",
+            "logistic",
+            "--elo1",
+            30,
+        ),
         *("--max-games", flags.games, "--play-all", "--journal", name.with_suffix(".jsonl")),
         *("--pgn", name.with_suffix(".pgn"), "--html", name.with_suffix(".html")),
     )

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from tests.support import Host, debian_program
+from tests.support import PROXY, Host, debian_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -61,8 +61,8 @@ def start(tmp_path):
     """Starts proxy processes, and ends them after the test."""
     hosts = []
 
-    def start_proxy(*arguments, handshake=True, **options):
-        host = Host(arguments, tmp_path)
+    def start_proxy(*arguments, handshake=True, program=PROXY, **options):
+        host = Host(arguments, tmp_path, program)
         hosts.append(host)
         if handshake:
             host.handshake = host.ask("uci", "uciok")

@@ -17,6 +17,8 @@ parser.add_argument("--poison", help="exit on go after a line that holds this")
 parser.add_argument("--ignore", action="append", default=[], help="commands to ignore")
 parser.add_argument("--say", help="the bestmove, legal or not")
 parser.add_argument("--immortal", action="store_true", help="outlive the closed input")
+parser.add_argument("--flood", help="on go, print this for ever; a | ends a line")
+parser.add_argument("--deaf-after", help="read nothing after a line that begins with this")
 flags = parser.parse_args()
 
 OPTIONS = """option name Hash type spin default 16 min 1 max 1024
@@ -64,6 +66,10 @@ def main():
             if flags.once:
                 flags.once.touch()
             os._exit(3)
+        if flags.deaf_after and line.startswith(flags.deaf_after):
+            time.sleep(120)
+        while word == "go" and flags.flood and not (flags.once and flags.once.exists()):
+            os.write(1, os.fsencode(flags.flood.replace("|", "\n")) * 5000)
         if word in flags.ignore:
             continue
         if word == "uci":

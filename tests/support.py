@@ -139,9 +139,9 @@ def eventually(condition, seconds=20):
 
 
 class Host:
-    def __init__(self, arguments, folder):
+    def __init__(self, arguments, folder, program=PROXY):
         self.process = subprocess.Popen(
-            [*PROXY, *map(str, arguments)],
+            [*program, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=folder,

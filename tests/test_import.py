@@ -281,7 +281,7 @@ def test_one_fruitless_file_fails_the_whole_import(build, book, tmp_path):
 
 
 def test_endless_game_is_refused(book, tmp_path):
-    (tmp_path / "x.pgn").write_bytes(b'[Event "x"]\n{' + b"x" * (pgn_files.LONGEST_GAME + 99))
+    (tmp_path / "x.pgn").write_bytes(b'[Event "x"]\n{' + b"x" * (pgn_files.GAME_BYTES + 99))
     assert "16 MB" in run_cli("book", "build", book, tmp_path / "x.pgn").stderr
 
 

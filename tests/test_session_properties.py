@@ -1,16 +1,26 @@
 """For any order of host lines and engine crashes, the session answers everything once."""
 
+import itertools
+import random
+from collections import Counter
+
 import chess
 import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from uci_proxy.book.selection import OutOfBook
+from tests.support import RUY, board_after
+from uci_proxy.book.policy import Policy
+from uci_proxy.book.selection import OutOfBook, choose
+from uci_proxy.book.store import Book
+from uci_proxy.folders import starter_book
 from uci_proxy.proxy import actions as act
 from uci_proxy.proxy.config import Config
 from uci_proxy.proxy.options import Settings
 from uci_proxy.proxy.player import BookMove
 from uci_proxy.proxy.session import Session
+from uci_proxy.uci.lines import parse_position
 
 HOST_LINES = [
     *["uci", "isready", "isready", "ucinewgame", "stop", "stop", "ponderhit", "gameover win"],
@@ -24,23 +34,17 @@ HOST_LINES = [
     "setoption name OwnBook value false",
     "setoption name BookDepth value 2",
 ]
-EVENTS = st.lists(st.sampled_from([*HOST_LINES, "CRASH", *["ENGINE"] * 12]), max_size=60)
 
 
 class World:
     """A session with a well-behaved engine that speaks only when it is given a turn."""
 
-    def __init__(self):
-        self.session = Session(Config(), Settings(), self.ask_book, 0.0)
+    def __init__(self, ask_book=lambda *_: OutOfBook("no book")):
+        self.now = 0.0
+        self.session = Session(Config(), Settings(), ask_book, self.now)
         self.to_host, self.from_engine = [], ["uciok"]
         self.searching = self.waiting = False
         self.alive = True
-
-    @staticmethod
-    def ask_book(board, _occasion, _ponder):
-        if board.ply() < 2:
-            return BookMove(min(board.legal_moves, key=chess.Move.uci), 0.5)
-        return OutOfBook("past the book")
 
     def perform(self, actions):
         for action in actions:
@@ -81,27 +85,83 @@ class World:
             line = self.from_engine.pop(0)
             self.searching &= not line.startswith("bestmove")
             lost = line == "EXIT"
-            self.perform((self.session.engine_lost if lost else self.session.from_engine)(line, 0))
+            hear = self.session.engine_lost if lost else self.session.from_engine
+            self.perform(hear(line, self.now))
         elif event not in ("CRASH", "ENGINE"):
             promised = self.session.will_pass_on(event)
-            actions = self.session.from_host(event, 0)
+            actions = self.session.from_host(event, self.now)
             sent = [action.line for action in actions if isinstance(action, act.ToEngine)]
             assert not promised or sent[0] is event
             self.perform(actions)
 
 
-@settings(max_examples=1500)
-@given(EVENTS)
-def test_every_request_gets_exactly_one_answer(events):
-    world = World()
-    for event in [*events, "stop"]:
-        world.happen(event)
-    while world.from_engine:
-        world.happen("ENGINE")
-    asked = [event.split()[0] for event in events]
-    answered = [line.split()[0] for line in world.to_host]
-    for request, answer in (("go", "bestmove"), ("isready", "readyok"), ("uci", "uciok")):
-        assert answered.count(answer) == asked.count(request)
+class AnyOrder(RuleBasedStateMachine):
+    """Host lines, the engine's turns, crashes and time, in any order, with the real book."""
+
+    def __init__(self):
+        super().__init__()
+        self.book, self.rng = Book.read(starter_book()), random.Random(0)
+        self.world = World(self.ask_book)
+        self.asked = Counter()
+        self.board = chess.Board()
+        self.searched = []
+        """For each go, its position if that was a sound one."""
+
+    def ask_book(self, board, occasion, _ponder):
+        choice = choose(self.book, board, Policy(), self.rng, occasion)
+        return choice if isinstance(choice, OutOfBook) else BookMove(choice.move, 0.5)
+
+    @rule(event=st.sampled_from([*HOST_LINES, "CRASH", *["ENGINE"] * 12]))
+    def happen(self, event):
+        word = event.split()[0]
+        self.asked[word] += 1
+        if word == "position":
+            fen, moves = parse_position(event)
+            is_sound = "e2e5" not in moves
+            self.board = (
+                board_after(" ".join(moves), fen or chess.STARTING_FEN) if is_sound else None
+            )
+        elif word == "go":
+            self.searched.append(self.board)
+        self.world.happen(event)
+
+    @rule(moves=st.sampled_from(["e2e4", "e2e4 e7e5", "d2d4 d7d5", RUY[:39]]), ponder=st.booleans())
+    def ask_in_the_opening(self, moves, ponder):
+        self.happen(f"position startpos moves {moves}")
+        self.happen("go ponder" if ponder else "go depth 1 wtime 1000 btime 1000")
+
+    @rule(seconds=st.sampled_from([0.05, 7, 200]))
+    def wait(self, seconds):
+        self.world.now += seconds
+        self.world.perform(self.world.session.tick(self.world.now))
+
+    def owed(self):
+        answered = Counter(line.split()[0] for line in self.world.to_host)
+        pairs = (("go", "bestmove"), ("isready", "readyok"), ("uci", "uciok"))
+        return [self.asked[request] - answered[answer] for request, answer in pairs]
+
+    @invariant()
+    def nothing_is_answered_twice(self):
+        assert min(self.owed()) >= 0
+
+    @invariant()
+    def book_moves_are_legal_where_the_host_asked(self):
+        lines = ["", *self.world.to_host]
+        answers = [pair for pair in itertools.pairwise(lines) if pair[1].startswith("bestmove")]
+        for (before, answer), board in zip(answers, self.searched, strict=False):
+            if before.startswith("info depth 0 "):
+                assert chess.Move.from_uci(answer.split()[1]) in board.legal_moves
+
+    def teardown(self):
+        self.world.happen("stop")
+        while self.world.from_engine:
+            self.world.happen("ENGINE")
+        self.book.close()
+        assert self.owed() == [0, 0, 0]
+
+
+TestAnyOrder = AnyOrder.TestCase
+TestAnyOrder.settings = settings(max_examples=300, stateful_step_count=60)
 
 
 def test_engine_that_ignores_stop_is_restarted():

@@ -1,9 +1,11 @@
 """Where our files live."""
 
 import os
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+LAUNCHER_PREFIX = "uci-proxy-"
 
 
 def data_folder() -> Path:
@@ -22,6 +24,16 @@ def default_config() -> Path:
     return data_folder() / "config.toml"
 
 
+def launcher_config() -> Path | None:
+    """The file beside the running program, if that is a launcher."""
+    program = Path(sys.argv[0] if sys.argv else "")
+    if not program.name.lower().startswith(LAUNCHER_PREFIX):
+        return None
+    program = program.resolve()
+    stem = program.stem if program.suffix.lower() == ".exe" else program.name
+    return program.with_name(f"{stem}.toml")
+
+
 def depth_cache() -> Path:
     return data_folder() / "depth-cache.sqlite"
 
@@ -34,3 +46,11 @@ def starter_book() -> Path:
 def typed_path(text: str) -> Path:
     """A path as people enter it: Explorer's "Copy as path" adds the quotes."""
     return Path(os.path.expanduser(text.strip().strip('"'))).absolute()  # noqa: PTH111 - never raises
+
+
+def file_identity(path: Path) -> int | None:
+    """Changes when the file is deleted or replaced."""
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return None

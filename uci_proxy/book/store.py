@@ -19,10 +19,10 @@ _TRIAL_SECONDS = 3.0
 
 class BookError(UserError):
     def __init__(self, path: Path, problem: str | sqlite3.Error) -> None:
-        super().__init__(f"book {path}: {_explain(problem)}")
+        super().__init__(f"book {path}: {_explain(path, problem)}")
 
 
-def _explain(problem: str | sqlite3.Error) -> str:
+def _explain(path: Path, problem: str | sqlite3.Error) -> str:
     if isinstance(problem, str):
         return problem
     cures = {
@@ -30,8 +30,12 @@ def _explain(problem: str | sqlite3.Error) -> str:
         "NOTADB": "Choose a book that 'uci-proxy book build' made.",
         "CORRUPT": "Restore it from a copy.",
         "FULL": "Free some disk space.",
+        "IOERR": "Check that its disk is not full, and is still there.",
+        "READONLY": "Allow writing to the file, and to those beside it.",
     }
     kind = [*getattr(problem, "sqlite_errorname", "").split("_"), "", ""][1]
+    if kind in ("READONLY", "CANTOPEN") and not os.access(path.parent, os.W_OK):
+        return "its folder is read-only. Allow writing there, or move the book."
     return f"{problem}. {cures.get(kind, 'Check the path and its permissions.')}"
 
 
@@ -113,7 +117,8 @@ class Book:
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
-        if owner != APPLICATION_ID and (owner or version or tables):
+        # SQLite takes a file of one byte for an empty database.
+        if owner != APPLICATION_ID and (owner or version or tables or _size(self.path) == 1):
             raise BookError(self.path, "this database is not a uci-proxy book. Choose another.")
         if version > VERSION:
             raise BookError(
@@ -172,6 +177,13 @@ class Book:
         finally:
             self.before_commit = None
 
+    @contextlib.contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise BookError(self.path, error) from error
+
     def try_writing(self) -> None:
         """Raises BookError unless a write would succeed now. Nothing is changed."""
         with self._opening(self.path, "mode=rw", _TRIAL_SECONDS) as book, book:
@@ -201,6 +213,10 @@ def is_sqlite(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def _require_file(path: Path) -> None:

@@ -14,7 +14,7 @@ from uci_proxy.errors import UserError
 from uci_proxy.folders import default_book, starter_book
 from uci_proxy.game.written import typed_position
 from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import BOOK_FILE, OPTIONS, POLICY_OPTIONS, Settings
+from uci_proxy.proxy.options import BOOK_FILE, policy_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -68,17 +68,10 @@ def assignments(texts: Iterable[str]) -> dict[str, str]:
 
 
 def policy_from(texts: Iterable[str]) -> Policy:
-    settings = Settings()
-    for name, value in assignments(texts).items():
-        option = OPTIONS.get(name.lower())
-        if option is None or option not in POLICY_OPTIONS:
-            known = ", ".join(option.name for option in POLICY_OPTIONS)
-            raise click.UsageError(f"'{name}' is not one of {known}.")
-        try:
-            settings.set(option, option.parse(value))
-        except ValueError as error:
-            raise click.UsageError(f"Cannot set {name} to '{value}': {error}.") from error
-    return settings.policy
+    try:
+        return policy_of(assignments(texts))
+    except UserError as error:
+        raise click.UsageError(str(error)) from error
 
 
 def board_from(fen: str | None, moves: str) -> chess.Board:

@@ -17,14 +17,13 @@ from uci_proxy.cli.arguments import (
 from uci_proxy.cli.output import COUNT, FILE, html_flag, json_flag, warn
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.lineup import NO_BOOK, Conditions
-from uci_proxy.match.setup import Adjudication, Limits, Streak, TimeControl
+from uci_proxy.match.setup import USUAL_CLOCK, Adjudication, Limits, Streak, TimeControl
 from uci_proxy.match.standings import Question
 from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.sprt import Sprt
 from uci_proxy.workers.pool import Pool
 
 _LIMITS = Limits()
-_DEFAULT_CLOCK = TimeControl(1, 0.01)
 option = click.option
 
 
@@ -88,7 +87,7 @@ match_flags: Callable[[Any], Any] = together(
 
 def conditions_from(flags: Flags) -> Conditions:
     nodes, depth, movetime = (flags[name] or 0 for name in ("nodes", "depth", "movetime"))
-    clock = flags["tc"] or (None if nodes or depth or movetime else _DEFAULT_CLOCK)
+    clock = flags["tc"] or (None if nodes or depth or movetime else USUAL_CLOCK)
     if flags["opponent_depth"] and not flags["opponents"]:
         raise click.UsageError("--opponent-depth needs an --opponent, such as 'none'.")
     if not flags["scheduler"]:

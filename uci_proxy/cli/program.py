@@ -6,7 +6,10 @@ from uci_proxy import __version__
 from uci_proxy.cli.lazy import LazyGroup
 from uci_proxy.errors import UserError
 
-_COMMANDS = ("analyse", "book", "demo", "doctor", "profile", "sprt", "stats", "train", "view")
+_COMMANDS = (
+    *("analyse", "book", "demo", "doctor", "launcher"),
+    *("profile", "sprt", "stats", "train", "view"),
+)
 
 
 class _Program(LazyGroup):

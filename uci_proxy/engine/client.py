@@ -3,16 +3,21 @@
 import math
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple, Self
 
 from uci_proxy.engine.process import EngineProcess
 from uci_proxy.errors import UserError
+from uci_proxy.limits import LINE_BYTES
 from uci_proxy.uci.lines import decode_line, encode_line, setoption_line
 from uci_proxy.uci.options import Handshake, is_weakened
 
 READY_SECONDS = 60.0
 _WATCH_SECONDS = 0.1
+_KEPT_LINES = 200_000
+"""More than the deepest analysis of every move prints, so only a flood loses any."""
 
 
 class EngineFailure(UserError):
@@ -93,13 +98,13 @@ class EngineClient:
     def _ask(self, request: str, last_word: str, seconds: float) -> list[str]:
         deadline = self._deadline = time.monotonic() + seconds
         self.send(request)
-        lines = []
-        for raw in self._process.output:
+        lines = deque[str](maxlen=_KEPT_LINES)
+        for raw in iter(partial(self._process.output.readline, LINE_BYTES), b""):
             line = decode_line(raw)
             lines.append(line)
             if line.lstrip().startswith(last_word):
                 self._deadline = math.inf
-                return lines
+                return list(lines)
         if time.monotonic() >= deadline:
             problem = f"sent no {last_word} within {seconds:.3g} s"
         else:

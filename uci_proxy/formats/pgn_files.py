@@ -11,10 +11,10 @@ from typing import IO, NamedTuple
 
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
+from uci_proxy.limits import FREELY_UNPACKED_BYTES, GAME_BYTES, PACKING_RATIO
 from uci_proxy.text import encoding_of
 
 STANDARD_INPUT = Path("-")
-LONGEST_GAME = 16 << 20
 _CHUNK = 3 << 20
 _UNPACKERS = {
     ".gz": "gzip",
@@ -73,10 +73,17 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
             if path == STANDARD_INPUT
             else path.open("rb") as disk
         ):
+            unpacked = 0
             for name, stream in _members(path, disk):
                 line = 1
                 for data in _whole_games(name, _blocks(stream)):
-                    yield Chunk(name, line, data, disk.tell() if disk.seekable() else 0)
+                    offset, unpacked = disk.tell() if disk.seekable() else 0, unpacked + len(data)
+                    if offset and unpacked > max(FREELY_UNPACKED_BYTES, PACKING_RATIO * offset):
+                        raise UserError(
+                            f"{path} unpacks to over {PACKING_RATIO:,} times its size, which no "
+                            "real games do. If you trust it, unpack it first."
+                        )
+                    yield Chunk(name, line, data, offset)
                     line += count_lines(data, 0, len(data))
     except UserError:
         raise
@@ -125,7 +132,7 @@ def _whole_games(name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
         if len(data) >= _CHUNK and (cut := _last_game_start(data)):
             yield data[:cut]
             data = data[cut:]
-        elif len(data) > LONGEST_GAME:
+        elif len(data) > GAME_BYTES:
             raise UserError(f"{name} has no game that ends within 16 MB. Check that it is PGN.")
     if data:
         yield data

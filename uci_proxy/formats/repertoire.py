@@ -11,6 +11,7 @@ from uci_proxy.formats.pgn_split import RawGame
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.result import Result
 from uci_proxy.game.written import WrittenGame, resolve
+from uci_proxy.limits import NESTED_VARIATIONS, check_game_length
 
 
 def repertoire_moves(raw: RawGame, selection: Selection) -> list[BorrowedRow] | None:
@@ -35,6 +36,8 @@ def _every_move(
         if word == "(":
             if not board.move_stack:
                 raise ValueError("a variation comes before any move")
+            if len(suspended) == NESTED_VARIATIONS:
+                raise ValueError(f"variations are nested more than {NESTED_VARIATIONS} deep")
             suspended.append(board)
             board = board.copy()
             board.pop()
@@ -45,6 +48,7 @@ def _every_move(
             if not is_mistake:
                 yield board, move
             board.push(move)
+            check_game_length(len(board.move_stack))
     if suspended:
         raise ValueError("a variation is opened with ( and never closed")
     if not board.move_stack:

@@ -4,6 +4,7 @@ import chess
 
 from uci_proxy.game.keys import parse_move, start_board
 from uci_proxy.game.line import Line, shared_plies
+from uci_proxy.limits import check_game_length
 
 _TAKEN_BACK = 3
 """Plies we step back to join a FEN to the line; a ponder miss needs one."""
@@ -31,6 +32,7 @@ class Cursor:
             self._moves_to_root = self._find_root(start_board(fen, chess960))
             self._root = (fen, chess960)
         moves = self._moves_to_root + moves
+        check_game_length(len(moves))
         self._back_to(shared_plies(self.line.moves, moves))
         for text in moves[len(self.line.moves) :]:
             self.play(text)

@@ -11,6 +11,7 @@ import chess
 from uci_proxy.game.keys import legal_move, start_board
 from uci_proxy.game.line import Line
 from uci_proxy.game.result import Result
+from uci_proxy.limits import check_game_length
 
 _FORFEIT = re.compile(
     r"time forfeit|on time|timeout|forfeit|abandon|disconnect|stall|illegal|rules infraction"
@@ -70,6 +71,7 @@ class WrittenGame(NamedTuple):
         """The checked moves. Raises ValueError with the move that is wrong."""
         board = start_board(self.tags.get("fen") or None, self.chess960)
         fen = board.fen()
+        check_game_length(len(self.sans[:plies]))
         for san in self.sans[:plies]:
             board.push(resolve(board, san))
         moves = tuple(move.uci() for move in board.move_stack)

@@ -20,7 +20,7 @@ from uci_proxy.folders import data_folder, default_book, starter_book, typed_pat
 from uci_proxy.formats.pgn_files import pgn_paths, read_games
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.game.keys import legal_move
-from uci_proxy.hosts.program import absolute_engine, own_command
+from uci_proxy.hosts.program import engine_from_anywhere, own_command
 from uci_proxy.proxy.config import Config, load_config
 from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, LEARN, OWN_BOOK, RESULTS_PGN
 from uci_proxy.uci.lines import host_text
@@ -56,8 +56,7 @@ class SetUp(NamedTuple):
 
 def set_up(engine: str, book: str, config: str, results: str) -> SetUp:
     with contextlib.suppress(UserError):
-        words = absolute_engine(engine_command(engine)) if engine else [""]
-        engine = join_command(words) if words[1:] else words[0]
+        engine = engine and engine_from_anywhere(engine)
     book, config, results = (text and str(typed_path(text)) for text in (book, config, results))
     loaded = load_config(Path(config) if config else None, engine, book)
     flags = {"engine": engine, "book": book, "config": config}

@@ -28,6 +28,9 @@ class TimeControl(NamedTuple):
         return f"{period}{self.seconds:g}" + (f"+{self.increment:g}" if self.increment else "")
 
 
+USUAL_CLOCK = TimeControl(1, 0.01)
+
+
 @dataclass(frozen=True)
 class Limits:
     clock: TimeControl | None = None

@@ -6,7 +6,8 @@ from typing import Any
 
 from uci_proxy.engine.command import join_command, split_command
 from uci_proxy.errors import UserError
-from uci_proxy.folders import default_config, typed_path
+from uci_proxy.folders import default_config, launcher_config, typed_path
+from uci_proxy.limits import CONFIG_BYTES
 from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, OPTIONS, RESULTS_PGN, Option, Value
 from uci_proxy.text import decode
 
@@ -21,12 +22,14 @@ class Config:
         self.log: Path | None = None
         self.start_timeout = 8.0
         """Seconds; hosts themselves give up on us after 10."""
+        self.ready_timeout = 120.0
+        """Seconds; a large hash table or network can take a minute to load."""
         self.problems: list[str] = []
 
 
 def load_config(path: Path | None, engine: str = "", book: str = "", log: str = "") -> Config:
     """The file at `path`, or the user's own if there is one, with the flags laid over it."""
-    config = Config()
+    config, path = Config(), path or launcher_config()
     if path or default_config().is_file():
         _read_file(config, (path or default_config()).absolute())
     if engine:
@@ -42,11 +45,17 @@ def _read_file(config: Config, path: Path) -> None:
     import tomllib
 
     try:
-        table = tomllib.loads("\n".join(re.split(r"\r*\n|\r", decode(path.read_bytes()))))
+        with path.open("rb") as file:
+            raw = file.read(CONFIG_BYTES + 1)
+        if len(raw) > CONFIG_BYTES:
+            raise UserError(f"{path} is larger than 1 MB, so it is no config file. Check --config.")
+        table = tomllib.loads("\n".join(re.split(r"\r*\n|\r", decode(raw))))
+    except RecursionError as error:
+        raise UserError(f"{path} nests too deeply. No setting takes a list.") from error
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}. Check --config.") from error
     except tomllib.TOMLDecodeError as error:
-        cure = _BACKSLASH_CURE if b"\\" in path.read_bytes() else "Correct that line."
+        cure = _BACKSLASH_CURE if b"\\" in raw else "Correct that line."
         raise UserError(f"{path} is not valid TOML: {error}. {cure}") from error
     for key, value in table.items():
         try:
@@ -70,7 +79,9 @@ def _take(config: Config, key: str, value: Any, folder: Path) -> None:
     elif name == "log":
         config.log = _beside(folder, _text(value))
     elif name == "starttimeout":
-        config.start_timeout = float(_text(value))
+        config.start_timeout = _seconds(value)
+    elif name == "readytimeout":
+        config.ready_timeout = _seconds(value)
     elif option := _KEYS.get(name):
         parsed = option.parse(_text(value))
         if parsed and option in (BOOK_FILE, RESULTS_PGN):
@@ -80,7 +91,14 @@ def _take(config: Config, key: str, value: Any, folder: Path) -> None:
         config.options[option] = parsed
     else:
         known = ", ".join(option.name for option in OPTIONS.values())
-        raise ValueError(f"the keys are {known}, log, start_timeout and [engine_options]")
+        others = "log, start_timeout, ready_timeout and [engine_options]"
+        raise ValueError(f"the keys are {known}, {others}")
+
+
+def _seconds(value: Any) -> float:
+    if not (seconds := float(_text(value))) > 0:
+        raise ValueError("it takes seconds above 0")
+    return seconds
 
 
 def _text(value: Any) -> str:

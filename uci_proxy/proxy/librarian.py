@@ -11,9 +11,10 @@ import chess
 from uci_proxy.book.occasion import Occasion
 from uci_proxy.book.selection import OutOfBook, choose, likeliest_reply
 from uci_proxy.book.store import Book, BookError
-from uci_proxy.folders import default_book, starter_book, typed_path
+from uci_proxy.folders import default_book, file_identity, starter_book, typed_path
 from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.proxy.learner import Learner
+from uci_proxy.proxy.messages import Messages
 from uci_proxy.proxy.options import BOOK_FILE, LEARN, RESULTS_PGN, SEED, Settings, Value
 from uci_proxy.proxy.player import BookMove
 
@@ -28,10 +29,10 @@ class Librarian:
     def __init__(
         self, settings: Settings, tell: Callable[[str], None], log: Callable[[str], None]
     ) -> None:
-        self._settings, self._say, self._log = settings, tell, log
-        self._told: set[str] = set()
+        self._settings, self._messages = settings, Messages(tell, log)
         self._revision = -1
         self._opened: tuple[Value, Value] | None = None
+        self._must_open = False
         self._book: Book | None = None
         self._file: int | None = None
         self._learner: Learner | None = None
@@ -53,7 +54,7 @@ class Librarian:
             return BookMove(choice.move, choice.posterior.score, reply)
         except (sqlite3.Error, ArithmeticError, TypeError, ValueError) as error:
             problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."
-            self._tell(f"{BookError(self._book.path, problem)} The engine plays instead.")
+            self._messages.trouble(f"{BookError(self._book.path, problem)} The engine plays.")
             return OutOfBook("the book could not be read")
 
     def prepare(self) -> threading.Event | None:
@@ -73,9 +74,9 @@ class Librarian:
     def learn(self, game: LiveGame | None) -> None:
         if self._learner:
             self._learner.catch_up(self._results, game)
-        if not game and (not self._book or self._file != _identity(self._book.path)):
+        if not game and (not self._book or self._file != file_identity(self._book.path)):
             # A new game is the time to open again a book that failed, or was deleted or replaced.
-            self._revision, self._opened = -1, None
+            self._revision, self._must_open = -1, True
 
     def close(self) -> None:
         if self._book:
@@ -90,11 +91,6 @@ class Librarian:
             self._follow_settings()
         self.close()
 
-    def _tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
-            self._say(message)
-
     def _follow_settings(self) -> None:
         settings = self._settings
         if settings.revision == self._revision:
@@ -104,44 +100,39 @@ class Librarian:
             self._seed = settings[SEED]
             self._rng.seed(self._seed or None)
         self._results = typed_path(str(settings[RESULTS_PGN])) if settings[RESULTS_PGN] else None
+        if self._opened != (settings[BOOK_FILE], settings[LEARN]):
+            self._opened, self._must_open = (settings[BOOK_FILE], settings[LEARN]), True
+            self.close()
+            self._messages.recovered()
         try:
-            if self._opened != (settings[BOOK_FILE], settings[LEARN]):
-                self._opened = (settings[BOOK_FILE], settings[LEARN])
-                self.close()
+            if self._must_open:
                 self._open(str(settings[BOOK_FILE]), bool(settings[LEARN]))
-                self._file = _identity(self._book.path) if self._book else None
             if self._results and not self._results.parent.is_dir():
-                self._tell(f"ResultsPGN {self._results}: its folder does not exist.")
+                self._messages.tell(f"ResultsPGN {self._results}: its folder does not exist.")
         except (BookError, OSError) as error:
-            self._tell(str(error))
+            self._messages.trouble(str(error))
         if self._learner:
             self._learner.catch_up(self._results)
 
     def _open(self, name: str, learn: bool) -> None:
+        if self._book:
+            self._book.close()
+        self._book, self._must_open = None, False
         path = typed_path(name) if name else default_book()
         if learn and path.resolve() == starter_book():
-            self._tell(f"{path} is the starter book, which never learns. Use a copy of it.")
+            self._messages.tell(f"{path} is the starter book, which never learns. Use a copy.")
         elif learn:
-            self._open_to_learn(path, is_default=not name)
-            return
+            self._prepare_learning(path, is_default=not name)
         self._book = Book.read(path if name or path.exists() else starter_book(), _READ_SECONDS)
+        self._file = file_identity(self._book.path)
 
-    def _open_to_learn(self, path: Path, is_default: bool) -> None:
-        is_new = not path.exists() or not path.stat().st_size
+    def _prepare_learning(self, path: Path, is_default: bool) -> None:
+        """Even a book that cannot be written may be read, and its games can wait."""
         try:
-            wait = _CREATE_SECONDS if is_new else _READ_SECONDS
-            Book.write(path, create=True, seed=starter_book(), wait=wait).close()
-            if is_new:
-                (self._log if is_default else self._tell)(f"Created {path} from the starter book.")
-        finally:
-            # Even a book that cannot be written may be read, and its games can wait beside it.
-            if path.is_file():
-                self._learner = Learner(path, self._tell, self._log)
-                self._book = Book.read(path, _READ_SECONDS)
-
-
-def _identity(path: Path) -> int | None:
-    try:
-        return path.stat().st_ino
-    except OSError:
-        return None
+            if not path.exists() or not path.stat().st_size:
+                Book.write(path, create=True, seed=starter_book(), wait=_CREATE_SECONDS).close()
+                say = self._messages.log if is_default else self._messages.tell
+                say(f"Created {path} from the starter book.")
+        except (BookError, OSError) as error:
+            self._messages.trouble(str(error))
+        self._learner = self._learner or Learner(path, self._messages)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from uci_proxy.book.policy import Policy
+from uci_proxy.errors import UserError
 from uci_proxy.uci.options import EMPTY, Declaration
 
 Value = str | int | bool
@@ -94,3 +95,18 @@ class Settings:
             traps=bool(self[TRAPS]),
             trap_depth=int(self[TRAP_DEPTH]),
         )
+
+
+def policy_of(texts: Mapping[str, str]) -> Policy:
+    """From options by name, as a user gives them."""
+    settings = Settings()
+    for name, value in texts.items():
+        option = OPTIONS.get(name.lower())
+        if option is None or option not in POLICY_OPTIONS:
+            known = ", ".join(option.name for option in POLICY_OPTIONS)
+            raise UserError(f"'{name}' is not one of {known}.")
+        try:
+            settings.set(option, option.parse(value))
+        except ValueError as error:
+            raise UserError(f"Cannot set {name} to '{value}': {error}.") from error
+    return settings.policy

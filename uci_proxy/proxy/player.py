@@ -20,8 +20,10 @@ from uci_proxy.proxy.tracker import Tracker
 from uci_proxy.uci.effort import UNLIMITED, effort_of
 from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
 
+_NO_MOVE = "bestmove 0000"
 _GAME_OVER = "the game is over"
 _BEGIN_SECONDS = 0.03
+_OVERDUE_SECONDS = 5.0
 _KEPT_INFOS = 600
 """Enough to reach the best line behind the widest MultiPV."""
 _LARGEST_BOOK_CP = 200
@@ -174,6 +176,17 @@ class Player:
             self.release_orders()
             self._actions.append(ToEngine(word))
 
+    def watch(self, now: float) -> None:
+        """Some hosts would wait for ever for an engine that hangs."""
+        search = self.search
+        assert search
+        if now >= search.surely_begun:
+            self.release_orders()
+        allowed = search.go.seconds_allowed(self._cursor.board.turn if self._understood else None)
+        if search.stopped is None and now >= search.started + allowed + _OVERDUE_SECONDS:
+            self._actions.append(Tell("The engine is far past its time. Stopping its search."))
+            self.stop(now)
+
     def release_orders(self) -> None:
         """The search has begun: the engine has spoken, or has had time enough."""
         assert self.search
@@ -215,7 +228,9 @@ class Player:
                 else:
                     self._cursor.play(line.split()[1])
             except (ValueError, IndexError):
-                self._actions.append(Log(f"not a legal move: {line}"))
+                is_news = not _has_no_move(self._cursor.board) and line != _NO_MOVE
+                message = f"The engine's move is not legal: {line}"
+                self._actions.append(Tell(message) if is_news else Log(message))
             else:
                 self._at_position = False
                 self.tracker.played(self._cursor, note, search.stopped is not None)
@@ -224,7 +239,7 @@ class Player:
     def give_up(self) -> None:
         """With no engine, the null move tells the host so at once."""
         if self.search and not self.search.book_move:
-            self._answer("bestmove 0000", Note())
+            self._answer(_NO_MOVE, Note())
 
     def brief_engine(self, now: float) -> None:
         """Bring a fresh engine to where the last one was."""

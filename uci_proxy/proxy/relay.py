@@ -12,7 +12,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE
@@ -22,7 +22,7 @@ from uci_proxy.proxy import actions as act
 from uci_proxy.proxy.config import Config
 from uci_proxy.proxy.logfile import LogFile
 from uci_proxy.proxy.options import Settings
-from uci_proxy.proxy.pipes import Outbox, read_lines
+from uci_proxy.proxy.pipes import Listener, Outbox, read_lines
 from uci_proxy.proxy.session import Session
 from uci_proxy.uci.lines import info_string
 
@@ -76,14 +76,16 @@ class Relay:
         sys.setswitchinterval(_SWITCH_SECONDS)
         with self._lock:
             self._adopt(engine)
-        threading.Thread(target=self._read_host, daemon=True).start()
-        # Ticks may block on a full pipe; this thread must always be able to end the process.
+        batches = read_lines(sys.stdin.fileno(), partial(self._tell_overlong, "host"))
+        listener = Listener(batches, self._from_host, self._flush)
+        listener.start()
         threading.Thread(target=self._keep_time, daemon=True).start()
         # Load the rest now, before any clock runs.
         importlib.import_module("uci_proxy.proxy.librarian")
         while not self._exit.is_set():
             try:
                 self._exit.wait(_TICK_SECONDS)
+                listener.relieve()
             except KeyboardInterrupt:
                 self._host_gone = True
         with self._lock:
@@ -95,6 +97,9 @@ class Relay:
     def _keep_time(self) -> None:
         while True:
             self._tick()
+            # In a thread of its own, so that a full pipe cannot stop the clock.
+            if self._to_host.is_due or self._to_engine.is_due:
+                _after(0, self._flush)
             time.sleep(_TICK_SECONDS)
 
     def _tick(self) -> None:
@@ -103,15 +108,13 @@ class Relay:
             if self._host_gone:
                 self._perform(self._session.from_host("quit", time.monotonic()))
             self._perform(self._session.tick(time.monotonic()))
+
+    def _tick_now(self) -> None:
+        self._tick()
         self._flush()
 
-    def _read_host(self) -> None:
-        for lines in read_lines(sys.stdin.fileno()):
-            for line in lines:
-                self._from_host(line)
-            self._flush()
-        self._from_host("quit")
-        self._flush()
+    def _tell_overlong(self, sender: str) -> None:
+        self._tell(f"Dropped a line from the {sender}: it is longer than 1 MB.")
 
     def _from_host(self, line: str) -> None:
         with self._lock:
@@ -140,12 +143,13 @@ class Relay:
             self._sent_ahead = line
 
     def _read_engine(self, engine: EngineProcess) -> None:
-        for lines in read_lines(engine.output.fileno()):
+        for lines in read_lines(engine.output.fileno(), partial(self._tell_overlong, "engine")):
             with self._lock:
                 if engine is self._engine:
                     for line in lines:
                         self._from_engine(line)
             self._flush()
+            self._to_host.wait_for_room()
         status = engine.end(_ENGINE_EXIT_SECONDS)
         engine.output.close()
         with self._lock:
@@ -201,7 +205,7 @@ class Relay:
             case act.EndEngine():
                 self._drop_engine()
             case act.TickIn(seconds):
-                _after(seconds, self._tick)
+                _after(seconds, self._tick_now)
             case act.Exit(status):
                 self._status = status
                 threading.Thread(target=self._flush_and_exit, daemon=True).start()

@@ -37,6 +37,8 @@ class Session:
         self._now = now
         self._waiting: list[str] = []
         self._owed_readyoks = 0
+        self._ready_timeout = config.ready_timeout
+        self._ready_by = math.inf
         self._quit_by = math.inf
         self._ended = False
         self._handlers: dict[str, Callable[[str], None]] = {
@@ -99,6 +101,7 @@ class Session:
                     self._player.release_orders()
             elif word == "readyok":
                 self._owed_readyoks = max(0, self._owed_readyoks - 1)
+                self._ready_by = now + self._ready_timeout
         return self._done()
 
     def engine_lost(self, problem: str, now: float) -> list[Action]:
@@ -118,8 +121,12 @@ class Session:
         stopped = search.stopped if search and engine.state is State.READY else None
         if stopped is not None and now >= stopped + STOP_SECONDS:
             return self.engine_lost(f"The engine {engine.label} ignored stop.", now)
-        if search and engine.state is State.READY and now >= search.surely_begun:
-            self._player.release_orders()
+        if search or not self._owed_readyoks or engine.state is not State.READY:
+            self._ready_by = now + self._ready_timeout
+        elif now >= self._ready_by:
+            return self.engine_lost(f"The engine {engine.label} did not answer isready.", now)
+        if search and engine.state is State.READY:
+            self._player.watch(now)
         return self._quit_if_due(now)
 
     def _quit_if_due(self, now: float) -> list[Action]:

@@ -1,5 +1,7 @@
 """Read the lines that the proxy has to understand. Malformed ones raise ValueError."""
 
+import itertools
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,6 +15,7 @@ _OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
 _RANK = re.compile(r"\smultipv\s+(\d{1,9})")
 _MOVES = re.compile(r"\spv\s+(\S+)((?:\s+[a-h][1-8][a-h][1-8]\w?)*)")
 _OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)\s+(.*)", re.IGNORECASE)
+_LONGEST_MESSAGE = 2000
 _GO_NUMBERS = frozenset(
     ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
 )
@@ -39,7 +42,7 @@ def first_word(line: str) -> str:
 
 def info_string(message: str) -> str:
     """One line whatever the message holds, so that users' text cannot become a command."""
-    return "info string " + " ".join(message.splitlines())
+    return "info string " + " ".join(message[:_LONGEST_MESSAGE].splitlines())
 
 
 def parse_position(line: str) -> tuple[str | None, tuple[str, ...]]:
@@ -98,6 +101,16 @@ class Go(NamedTuple):
             if word in _GO_NUMBERS and not value.removeprefix("-").isdecimal():
                 return f"{word} needs a whole number, not {value!r}"
         return None
+
+    def seconds_allowed(self, is_white: bool | None) -> float:
+        """The most that the search may take. None is for a position that we cannot read."""
+        clocks = {True: ("wtime", "winc"), False: ("btime", "binc")}
+        names = clocks[True] + clocks[False] if is_white is None else clocks[is_white]
+        pairs = itertools.pairwise(self.words)
+        times = {word: float(value) for word, value in pairs if value.isdecimal()}
+        if self.open_ended or not times.keys() & {"movetime", *names[::2]}:
+            return math.inf
+        return max(times.get("movetime", 0), sum(times.get(name, 0) for name in names)) / 1000
 
     def after_ponderhit(self) -> "Go":
         return Go(tuple(word for word in self.words if word != "ponder"))
