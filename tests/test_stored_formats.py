@@ -1,0 +1,72 @@
+"""Files as each format version wrote them. They are never edited; a new version adds its own."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support import ROOT, cli_json, games_in, line_book, pgn_games, shown
+from uci_proxy.book.schema import VERSION
+from uci_proxy.proxy.config import load_config
+
+FORMATS = ROOT / "tests" / "formats"
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_book_opens_whole_before_and_after_it_is_written(version, book):
+    shutil.copy(FORMATS / f"book-{version}.sqlite", book)
+    games = json.loads((FORMATS / f"book-{version}.games.json").read_text())
+
+    def assert_whole():
+        stored = games_in(book)
+        assert [now | then for now, then in zip(stored, games, strict=True)] == stored
+        moves = shown(book)
+        assert moves["e2e4"]["imported"] == [1, 0, 1]
+        assert (moves["d2d4"]["mark"], moves["d2d4"]["note"]) == ("banned", "Too quiet")
+        assert moves["c2c4"]["weight"] == 1
+        assert sum(sum(move["learned"]) for move in moves.values()) == 2
+        summary = cli_json("book", "summary", book)
+        if version > 1:
+            assert summary["profiles"] == {"Rival": 4.5}
+            assert min(summary["analysed"], summary["analysed_by_depth"]) > 0
+        assert cli_json("book", "check", book)["ok"]
+        return summary["format"]
+
+    assert assert_whole() == version
+    assert book.read_bytes() == (FORMATS / f"book-{version}.sqlite").read_bytes()
+    cli_json("book", "ban", book, "a3")
+    assert assert_whole() == VERSION
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("match-*")), ids=lambda path: path.name)
+def test_a_match_goes_on_from_its_journal(path, stockfish, tmp_path):
+    journal, out = shutil.copy(path, tmp_path), tmp_path / "games.pgn"
+    flags = "--engine stockfish --nodes 200 --jitter 0.9 --resign 400,2 --max-moves 30 --seed 1"
+    more = ["--journal", journal, "--pgn", out, "--max-games", 6]
+    assert cli_json("sprt", "none", "none", *flags.split(), *more)["games"] == 6
+    rounds = [json.loads(line)["games"] for line in path.read_text().splitlines()[1:]]
+    played = [" ".join(map(str, game.mainline_moves())) for game in pgn_games(out)]
+    assert played[:4] == [game["moves"] for games in rounds for game in games]
+
+
+def test_a_game_that_was_left_in_its_journal(book, tmp_path):
+    pending = tmp_path / f"{line_book(book, 'e2e4').name}-pending"
+    pending.mkdir()
+    shutil.copy(FORMATS / "pending-1.jsonl", pending / "owner.00000000.jsonl")
+    [game] = games_in(book)
+    assert (game["moves"], game["result"]) == (["e2e4", "e7e5", "g1f3"], "1-0")
+    assert (game["opponent"], game["book_plies"]) == ("Rival", [0])
+
+
+def test_a_config_file():
+    config = load_config(FORMATS / "config-1.toml")
+    assert (config.problems, config.engine_options) == ([], {"Hash": "256"})
+    assert (config.log, config.start_timeout, config.ready_timeout) == (
+        FORMATS / "proxy.log",
+        9,
+        200,
+    )
+    assert list(config.options.values()) == [
+        *("gnuchess --uci", str(FORMATS / "my book.sqlite"), False, 30, 40, -20, 10, 50),
+        *(True, 7, False, 3, str(FORMATS / "games.pgn")),
+    ]
