@@ -109,7 +109,7 @@ def test_a_long_job_goes_on_after_ctrl_c(stockfish, home, tmp_path):
 def test_the_table_and_the_plot_name_the_trap(tmp_path):
     plot = tmp_path / "plot.SVG"
     shown = run_cli("analyse", "--engine", tabled({"": START}), "--depth", 5, "--plot", plot).stdout
-    assert "g4 swings down: best at depth 3 (+50), it falls at 4 and ends at -100" in shown
+    assert "g4 swings down: best at depth 3 (+50), it falls behind at 4" in shown
     assert "g4, falls at 4" in plot.read_text()
 
 

@@ -7,7 +7,7 @@ import chess.variant
 import pytest
 
 import uci_proxy
-from tests.support import ROOT, RUY, board_after, cli_json, games_in, line_book
+from tests.support import FOOLS_MATE, ROOT, RUY, board_after, cli_json, games_in, line_book
 from uci_proxy import UserError
 
 
@@ -49,7 +49,9 @@ def illegal_board():
         (lambda book: book.record(board_after(RUY), "1-0", "black"), "chess.WHITE"),
         (lambda book: book.record(illegal_board(), "1-0", chess.WHITE), "not legal"),
         (lambda book: book.record(board_after(RUY), "1-0", True, evaluations={1: 0}), "our moves"),
-        (lambda _: uci_proxy.open_book().record(board_after(RUY), "1-0", True), "readonly"),
+        (lambda book: book.record(board_after(FOOLS_MATE), "1-0", True), "ended 0-1"),
+        (lambda book: book.record(chess.Board(), "1-0", True), "no moves"),
+        (lambda _: uci_proxy.open_book().record(board_after(RUY), "1-0", True), "read-only"),
         (lambda _: uci_proxy.open_book(options={"Tolerance": 1}), "BookTolerance"),
         (lambda _: uci_proxy.run_sprt("none", "none", tc="quick"), "SECONDS"),
     ],

@@ -114,8 +114,6 @@ def test_a_full_disk_loses_no_game(start, shelved, room):
 
 
 def test_a_book_that_is_replaced_gets_the_next_games(start, shelved, tmp_path):
-    host = start(*ENGINE, "--book", shelved)
-    assert host.quit() == 0
     shutil.copy(shelved, tmp_path / "copy")
     host = start(*ENGINE, "--book", shelved)
     for path in shelved.parent.glob("book.sqlite-[ws]*"):

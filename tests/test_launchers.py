@@ -35,3 +35,14 @@ def test_a_launcher_without_its_config_never_falls_back_to_another_book(start):
     Path(made["config"]).unlink()
     done = subprocess.run([made["program"]], input=b"uci\n", capture_output=True)
     assert (done.returncode, made["config"] in done.stdout.decode()) == (1, True)
+
+
+def test_a_launchers_commands_use_its_engine_also_through_a_link(tmp_path):
+    [made] = cli_json("launcher", scripted("--name", "Mine"))
+    (tmp_path / "link").symlink_to(made["program"])
+
+    def run(*arguments):
+        return json.loads(subprocess.check_output(["./link", *arguments, "--json"], cwd=tmp_path))
+
+    assert run("analyse", "--depth", "1", "--concurrency", "1")["engine"] == "Mine"
+    assert run("doctor")["command"] == [made["program"]]

@@ -155,4 +155,4 @@ def test_real_games_print_a_report(stockfish):
     games = shared_file("samples/lichess-db-clocks.pgn")
     shown = run_cli("profile", games, "--engine", stockfish, "--depth", 3, "--max-games", 6).stdout
     assert "All players" in shown
-    assert "No curve: it needs 20 finished games" in shown
+    assert "No value-to-score curve: it needs 20 games" in shown

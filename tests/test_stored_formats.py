@@ -5,7 +5,17 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT, cli_json, games_in, line_book, pgn_games, shown
+from tests.support import (
+    ROOT,
+    cli_json,
+    eventually,
+    from_book,
+    games_in,
+    line_book,
+    pgn_games,
+    scripted,
+    shown,
+)
 from uci_proxy.book.schema import VERSION
 from uci_proxy.proxy.config import load_config
 
@@ -70,3 +80,13 @@ def test_a_config_file():
         *("gnuchess --uci", str(FORMATS / "my book.sqlite"), False, 30, 40, -20, 10, 50),
         *(True, 7, False, 3, str(FORMATS / "games.pgn")),
     ]
+
+
+def test_a_proxy_plays_on_from_the_book_that_it_has_migrated(start, book):
+    shutil.copy(FORMATS / "book-1.sqlite", book)
+    host = start("--engine", scripted("--line", "a2a3 a7a6 b2b3"), "--book", book)
+    for is_kept in (False, True):
+        host.sync("ucinewgame")
+        assert from_book(host.go("a2a3 a7a6")) == is_kept
+        host.send("gameover win")
+        eventually(lambda: len(games_in(book)) > 4)

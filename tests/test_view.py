@@ -49,8 +49,8 @@ def played(book):
 def serve():
     servers = []
 
-    def start_server(path):
-        command = [*PROXY, "view", path, "--no-browser", "--json"]
+    def start_server(path, *flags):
+        command = [*PROXY, "view", path, *flags, "--no-browser", "--json"]
         servers.append(subprocess.Popen(command, stdout=subprocess.PIPE))
         start_server.process = servers[-1]
         return json.loads(servers[-1].stdout.readline())["url"]
@@ -118,7 +118,7 @@ def test_the_table_is_the_books_own_and_follows_sliders_and_new_games(book, serv
     make_book(book, {"e2e4": (50, 10, 40), "d2d4": (20, 70, 10), "f2f3": (5, 0, 5)})
     add_tables(book, {"e2e4": TRICKY, "d2d4": QUIET})
     cli_json("book", "ban", book, "f3", "--note", HOSTILE)
-    page.goto(serve(book))
+    page.goto(serve(book, "--set=BookTrapDepth=4"))
     row = page.locator("[data-move=e2e4]")
     for name, value in (("tolerance", 20), ("contempt", -300), ("tolerance", 200)):
         page.locator(f"#{name}").fill(str(value))
@@ -265,6 +265,9 @@ def test_bands_hold_the_truth_about_as_often_as_they_say():
         ("position startpos moves e2e4 e7e5", "e2e4 e7e5"),
         ('[White "A"]\r\n\r\n1.e4 {best} (1.d4) e5 1/2-1/2', "e2e4 e7e5"),
         ("nf6", "d2d4 g8f6"),
+        ("1... d5 2. Nf3", "d2d4 d7d5 g1f3"),
+        ("Nf6 Nf3", "d2d4 g8f6 g1f3"),
+        ("1. e4\xa0e5 2. ♘f3 ♞c6 ±", "e2e4 e7e5 g1f3 b8c6"),
         ("d5 c4", "d2d4 d7d5 c2c4"),
         (f"{chess.STARTING_FEN} moves e2e4", "e2e4"),
         (f'FEN: "{chess.STARTING_FEN}"', ""),

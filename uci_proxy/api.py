@@ -56,25 +56,30 @@ def _line(board: chess.Board) -> Line:
 class OpeningBook:
     """Made by `open_book`. For one thread at a time; other programs may use the file too."""
 
-    def __init__(self, book: Book, policy: Policy, seed: int | None) -> None:
+    def __init__(self, book: Book, policy: Policy, seed: int | None, is_read_only: bool) -> None:
+        self._is_read_only = is_read_only
         self._book, self._policy, self._rng = book, policy, random.Random(seed)
         self._chosen: set[tuple[int, chess.Move]] = set()
 
-    def choose(self, board: chess.Board, *, opponent: str = "") -> chess.Move | None:
+    def choose(self, board: chess.Board, *, opponent: str | None = None) -> chess.Move | None:
         """A legal book move, or None where the engine should think."""
         if board.uci_variant != "chess":
             return None
         with self._book.explaining_errors():
-            choice = choose(self._book, board, self._policy, self._rng, Occasion(name_id(opponent)))
+            choice = choose(
+                self._book, board, self._policy, self._rng, Occasion(name_id(opponent or ""))
+            )
         if not isinstance(choice, Candidate):
             return None
         self._chosen.add((position_key(board), choice.move))
         return choice.move
 
-    def probabilities(self, board: chess.Board, *, opponent: str = "") -> dict[chess.Move, float]:
+    def probabilities(
+        self, board: chess.Board, *, opponent: str | None = None
+    ) -> dict[chess.Move, float]:
         """How often `choose` gives each move, likeliest first."""
         with self._book.explaining_errors():
-            moves = explain(self._book, board, self._policy, name_id(opponent)).moves
+            moves = explain(self._book, board, self._policy, name_id(opponent or "")).moves
         return {chess.Move.from_uci(own.uci): own.probability for own in moves if own.probability}
 
     def record(
@@ -83,9 +88,9 @@ class OpeningBook:
         result: str,
         color: chess.Color,
         *,
-        opponent: str = "",
+        opponent: str | None = None,
         engine: str = "",
-        evaluations: Mapping[int, int] | None = None,
+        evaluations: Mapping[int, int | None] | None = None,
         forfeit: bool = False,
         game_id: str | None = None,
     ) -> bool:
@@ -97,12 +102,18 @@ class OpeningBook:
         if result not in list(Result) or color not in chess.COLORS:
             raise UserError("give a result of 1-0, 0-1, 1/2-1/2 or *, and chess.WHITE or BLACK.")
         line, color = _line(board), bool(color)
+        if not line.moves:
+            raise UserError("the board holds no moves. Play the game on it with push().")
+        if board.is_game_over() and not forfeit and result != board.result():
+            raise UserError(f"this game ended {board.result()} on the board, not {result}.")
+        if self._is_read_only:
+            raise BookError(self._book.path, "it is read-only. Open a file of your own to learn.")
         ours = [ply for ply in range(len(line.moves)) if line.turn_at(ply) == color]
         notes = self._book_notes(board, color)
         for ply, cp in (evaluations or {}).items():
             if ply not in ours:
                 raise UserError(f"evaluation {ply} is not of one of our moves in this game.")
-            notes[int(ply)] = Note(cp=int(cp))
+            notes[int(ply)] = Note(cp=None if cp is None else int(cp))
         source = Source.UNKNOWN if result == Result.UNKNOWN else Source.REPORTED
         record = GameRecord(
             uid=f"{game_id or uuid.uuid4().hex}-{chess.COLOR_NAMES[color]}",
@@ -112,8 +123,8 @@ class OpeningBook:
             started=time.time(),
             notes=dict(sorted(notes.items())),
             last_asked=max(ours, default=0),
-            engine=engine,
-            opponent=opponent,
+            engine=engine or "",
+            opponent=opponent or "",
         )
         with self._book.explaining_errors(), self._book.transaction():
             return record_game(self._book, record) is not None
@@ -149,8 +160,8 @@ def open_book(
     if read_only and create:
         raise BookError(file, "it cannot be both created and read-only.")
     if read_only or path is None:
-        return OpeningBook(Book.read(file), policy, seed)
-    return OpeningBook(Book.write(file, create=create, seed=starter_book()), policy, seed)
+        return OpeningBook(Book.read(file), policy, seed, True)
+    return OpeningBook(Book.write(file, create=create, seed=starter_book()), policy, seed, False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +189,7 @@ def run_sprt(
     a: PathText,
     b: PathText,
     *,
-    engine: str = "",
+    engine: PathText = "",
     engine_options: Options | None = None,
     options: Options | None = None,
     tc: str | None = None,
@@ -195,7 +206,7 @@ def run_sprt(
 ) -> SprtResult:
     """Is book A stronger than book B? Each is a file, "starter" or "none"."""
     try:
-        clock = TimeControl.parse(tc) if tc else None if nodes else USUAL_CLOCK
+        clock = TimeControl.parse(str(tc)) if tc else None if nodes else USUAL_CLOCK
         question = Question(Sprt(elo0, elo1, alpha, beta, Model(model)), max_games=max_games)
     except ValueError as error:
         raise UserError(f"cannot run this test: {error}.") from error
@@ -205,7 +216,7 @@ def run_sprt(
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in (engine_options or {}).items()
     }
-    conditions = Conditions(Limits(clock, nodes), engine=engine, options=texts)
+    conditions = Conditions(Limits(clock, nodes), engine=os.fspath(engine), options=texts)
     policy, pool = _policy(options), Pool(concurrency) if concurrency else Pool()
     lineup = comparison_lineup((os.fspath(a), os.fspath(b)), (policy, policy), conditions)
     done = compare(*lineup, question, Logistics(pool, pgn=Path(pgn) if pgn else None, seed=seed))

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -24,14 +25,16 @@ def default_config() -> Path:
     return data_folder() / "config.toml"
 
 
+@cache
 def launcher_config() -> Path | None:
     """The file beside the running program, if that is a launcher."""
-    program = Path(sys.argv[0] if sys.argv else "")
-    if not program.name.lower().startswith(LAUNCHER_PREFIX):
-        return None
-    program = program.resolve()
+    program = Path(sys.argv[0] if sys.argv else "").resolve()
     stem = program.stem if program.suffix.lower() == ".exe" else program.name
-    return program.with_name(f"{stem}.toml")
+    config = program.parent / f"{stem}.toml"
+    is_launcher = stem.lower().startswith(LAUNCHER_PREFIX) or (
+        program.is_file() and config.exists()
+    )
+    return config if is_launcher else None
 
 
 def depth_cache() -> Path:

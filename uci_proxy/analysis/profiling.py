@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from uci_proxy.analysis.survey import Survey
 from uci_proxy.analysis.turns import Turn
-from uci_proxy.book.profiles import StoredProfile, put_profiles
+from uci_proxy.book.occasion import name_id
+from uci_proxy.book.profiles import StoredProfile, all_profiles, put_profiles
 from uci_proxy.book.store import Book
+from uci_proxy.errors import UserError
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.line import Line
 from uci_proxy.stats.curve import USUAL_SLOPE
@@ -41,7 +43,7 @@ def by_player(turns: Sequence[Turn], is_named: bool) -> dict[str, list[Turn]]:
     games = {name: len({turn.game for turn in own}) for name, own in groups.items()}
     regulars = sorted((n for n in groups if games[n] >= LEAST_GAMES), key=lambda n: (-games[n], n))
     shown = {name: groups[name] for name in regulars if name not in ("?", EVERYONE)}
-    return shown if len(shown) == len(groups) else shown | {EVERYONE: list(turns)}
+    return shown | {EVERYONE: list(turns)}
 
 
 def by_band(turns: Sequence[Turn], width: int) -> dict[str, list[Turn]]:
@@ -91,12 +93,17 @@ def _choices(table: DepthTable, turns: list[Turn], slope: float) -> Iterator[tup
 
 
 def store(path: Path, found: Findings) -> list[str]:
-    """Keep each player's depth in a book. Returns their names."""
+    """Keep each player's depth in a book. Says what has changed."""
     stored = [
         StoredProfile(own.name, own.crossing.depth.value, own.games, time.time())
         for own in found.profiles
         if own.crossing.depth and own.name not in ("?", EVERYONE)
     ]
+    if not stored:
+        raise UserError(f"no player has a depth, so {path} is unchanged. Give more games.")
     with Book.write(path) as book, book.transaction():
+        before = {name_id(old.name): f" (it was {old.depth:.1f})" for old in all_profiles(book)}
         put_profiles(book, stored)
-    return [own.name for own in stored]
+    return [
+        f"{own.name}: depth {own.depth:.1f}{before.get(name_id(own.name), '')}" for own in stored
+    ]

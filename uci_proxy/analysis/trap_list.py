@@ -18,10 +18,12 @@ from uci_proxy.book.visits import steps
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.line import Line
 from uci_proxy.stats.curve import USUAL_SLOPE, expected_score
-from uci_proxy.stats.lures import BLURRED_DEPTHS, LEAST_TRAP, natural_moves
+from uci_proxy.stats.lures import BLURRED_DEPTHS, natural_moves
 from uci_proxy.stats.swing import distances
 
 _UNFORESEEN = 0.001
+_LISTED_LOSS = 0.1
+"""About a pawn. Smaller errors count in the choice, but nobody would call them refuted."""
 
 
 class Trap(NamedTuple):
@@ -51,7 +53,7 @@ def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator
     # One depth's stray value must make no trap.
     seems = min(table.scores[reply][:depth][-BLURRED_DEPTHS:])
     fall = expected_score(seems, USUAL_SLOPE) - expected_score(table.scores[reply][-1], USUAL_SLOPE)
-    if min(fall, gaps[reply][-1]) < LEAST_TRAP or not 0 < len(way) == len(table.line.moves):
+    if min(fall, gaps[reply][-1]) < _LISTED_LOSS or not 0 < len(way) == len(table.line.moves):
         return
     position, move, _ = way[-1]
     known = posteriors(evidence_at(book, position), policy.frequency, policy.imported_cap)

@@ -104,5 +104,6 @@ def _check_found(turns: list[Turn], names: Counter[str], wanted: Wanted) -> None
             known = "; ".join(name for name, _ in names.most_common(_NAMES_SHOWN))
             raise UserError(f"no game by '{player}'. The most frequent names are: {known}.")
     if not turns:
-        who = "a player with a WhiteElo or BlackElo tag" if wanted.is_rated else "these players"
-        raise UserError(f"no move by {who} from move {wanted.moves.start} on. Give other games.")
+        who = " by a player with a WhiteElo or BlackElo tag" * wanted.is_rated
+        when = f" from move {wanted.moves.start} on" * (wanted.moves.start > 1)
+        raise UserError(f"no readable game has a move{who}{when}. Give other games.")

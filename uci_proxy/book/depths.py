@@ -35,6 +35,11 @@ def count_depths(book: Book) -> int:
     return int(count)
 
 
+def deepest_table(book: Book) -> int:
+    [(depth,)] = book.db.execute("SELECT max(depth) FROM depths")
+    return int(depth or 0)
+
+
 def put_depths(book: Book, position: int, table: DepthTable) -> bool:
     """False if the book has a deeper one. Ties fall the same way in any order."""
     (fen, moves, chess960), gaps = table.line, distances(table.scores)

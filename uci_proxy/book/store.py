@@ -23,8 +23,8 @@ class BookError(UserError):
 
 
 def _explain(path: Path, problem: str | sqlite3.Error) -> str:
-    if isinstance(problem, str):
-        return problem
+    if isinstance(problem, str | sqlite3.ProgrammingError):
+        return str(problem)
     cures = {
         "BUSY": "Another program is writing to it; try again when that has finished.",
         "NOTADB": "Choose a book that 'uci-proxy book build' made.",
@@ -45,6 +45,8 @@ class Book:
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:
         self.path = path
         self.db = db
+        self.misses_changes = False
+        """True for a reader that would not see what is written later."""
         self.before_commit: Callable[[], None] | None = None
         """Work that the open transaction's changes have made necessary."""
 
@@ -64,6 +66,7 @@ class Book:
             # An older book reads as if its missing tables were empty.
             book._migrate(version, "CREATE TEMP TABLE")
             book.db.execute("PRAGMA query_only = ON")
+            book.misses_changes = version < VERSION or mode == "immutable=1"
         return book
 
     @classmethod

@@ -60,7 +60,7 @@ def _position(flags: Flags, slope: float) -> None:
         click.echo(f"{board.fen()}\n{table.engine}: centipawns for the side to move, by depth")
         _print_moves(moves, table.depth)
     if flags["plot"]:
-        _plot(moves, slope, flags["plot"])
+        _plot(moves, slope, f"{table.engine}\n{board.epd()}", flags["plot"])
 
 
 def move_json(move: MoveFinding) -> dict[str, object]:
@@ -80,16 +80,17 @@ def _print_moves(moves: Sequence[MoveFinding], depth: int) -> None:
         liked = move.satisficing_depth or 1
         click.echo(
             f"{move.san} swings down: best at depth {liked} ({score_text(move.scores[liked - 1])}),"
-            f" it falls at {move.falls_at} and ends at {score_text(move.scores[-1])}"
-            + (f", after {' '.join(move.sequel)}." if move.sequel else ".")
+            f" it falls behind at {move.falls_at}, and ends at {score_text(move.scores[-1])}"
+            f" where {moves[0].san} has {score_text(moves[0].scores[-1])}."
+            + (f" Then: {' '.join(move.sequel)}" if move.sequel else "")
         )
 
 
-def _plot(moves: Sequence[MoveFinding], slope: float, out: Path) -> None:
+def _plot(moves: Sequence[MoveFinding], slope: float, title: str, out: Path) -> None:
     from uci_proxy.report.depth_charts import position_charts
     from uci_proxy.report.plotting import save_charts
 
-    save_charts(position_charts(moves, slope), out, columns=2)
+    save_charts(position_charts(moves, slope, title), out, columns=2)
 
 
 def _games(flags: Flags, slope: float) -> None:

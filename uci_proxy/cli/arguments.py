@@ -11,16 +11,26 @@ from uci_proxy.book.policy import Policy
 from uci_proxy.cli.output import FILE
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command
 from uci_proxy.errors import UserError
-from uci_proxy.folders import default_book, starter_book
+from uci_proxy.folders import default_book, launcher_config, starter_book
 from uci_proxy.game.written import typed_position
 from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import BOOK_FILE, policy_of
+from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, policy_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
 
+
+def _own_engine() -> str:
+    """A launcher's commands use the engine that it wraps."""
+    return str(load_config(None).options.get(ENGINE_PATH, "")) if launcher_config() else ""
+
+
 engine_flag = click.option(
-    "--engine", metavar="CMD", default="", help="A path or command line. Default: Stockfish."
+    "--engine",
+    metavar="CMD",
+    default=_own_engine,
+    show_default=False,
+    help="A path or command line. Default: Stockfish, or a launcher's engine.",
 )
 moves_flag = click.option("--moves", default="", help="Moves that lead there, in UCI or SAN.")
 fen_flag = click.option("--fen", help="The position to start from.")

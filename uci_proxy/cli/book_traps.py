@@ -5,13 +5,17 @@ from pathlib import Path
 import click
 
 from uci_proxy.analysis.trap_list import Trap, best_traps, numbered
-from uci_proxy.book.depths import count_depths
-from uci_proxy.book.opponents import opponent_named
+from uci_proxy.book.depths import count_depths, deepest_table
+from uci_proxy.book.occasion import name_id
 from uci_proxy.book.pending import read_up_to_date
-from uci_proxy.book.profiles import opponent_depth
+from uci_proxy.book.profiles import profiled_depth
+from uci_proxy.book.store import BookError
 from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
 from uci_proxy.cli.output import COUNT, json_flag, print_json
 from uci_proxy.game.depths import score_text
+
+_MARGIN = 6
+"""How much deeper than the opponent a search should go."""
 
 
 @click.command()
@@ -40,15 +44,19 @@ def traps(
     """
     policy = policy_from(settings)
     with read_up_to_date(path) as book:
-        who = opponent_named(book, opponent) if opponent else 0
-        depth = depth or opponent_depth(book, who, policy)
+        profiled = profiled_depth(book, name_id(opponent or ""))
+        if opponent and not profiled:
+            raise BookError(path, f"no profile of '{opponent}'. Store one with 'profile --save'.")
+        depth, deepest = depth or profiled or policy.trap_depth, deepest_table(book)
         found, searched = best_traps(book, policy, depth, limit), count_depths(book)
     if as_json:
         documents = [_trap_json(trap) for trap in found]
         print_json({"depth": depth, "searched": searched, "traps": documents})
         return
     whom = f"an opponent who looks to depth {depth}, among {searched} positions searched"
-    click.echo(f"Traps for {whom}:" if found else f"No trap for {whom}. See 'book grow --traps'.")
+    units = "Values are the opponent's centipawns; the gain is in our expected score."
+    cure = f"Search with 'book grow --traps --depth {max(depth + _MARGIN, deepest)}'."
+    click.echo(f"Traps for {whom}.\n{units}" if found else f"No trap for {whom}. {cure}")
     for trap in found:
         click.echo(_trap_text(trap))
 
@@ -73,7 +81,7 @@ def _trap_text(trap: Trap) -> str:
     board, reply = trap.line.board(), trap.reply
     seems, ends = score_text(trap.seems), score_text(reply.scores[-1])
     return (
-        f"\n{trap.line.san()}   (reached {trap.reach:.1%}, gains {trap.lure:.3f})\n"
+        f"\n{trap.line.san()}   (reached {trap.reach:.1%}, gains {trap.lure:.1%})\n"
         f"  Natural: {numbered(board, [reply.san])} ({trap.chance:.0%}) seems {seems}, is {ends}\n"
         f"  Refuted: {numbered(board, [reply.san, *reply.sequel])}\n"
         f"  Correct: {numbered(board, [trap.defence.san])} ({score_text(trap.defence.scores[-1])})"

@@ -4,14 +4,13 @@ import textwrap
 
 import click
 
-from uci_proxy.cli.arguments import engine_flag
 from uci_proxy.cli.output import json_flag, print_json
 from uci_proxy.hosts.checkup import FAILED, checks, set_up
 from uci_proxy.hosts.registration import registrations
 
 
 @click.command()
-@engine_flag
+@click.option("--engine", metavar="CMD", default="", help="The engine. Default: as configured.")
 @click.option("--book", metavar="FILE", default="", help="The book. Default: your own.")
 @click.option("--config", metavar="FILE", default="", help="A TOML file.")
 @click.option("--results", metavar="PGN", default="", help="The file that the host writes.")
@@ -37,4 +36,4 @@ def doctor(engine: str, book: str, config: str, results: str, as_json: bool) -> 
         for host, text in () if failures else hosts.items():
             click.echo(f"\n{host}\n{textwrap.indent(text, '  ')}")
     if failures:
-        raise click.ClickException(f"{failures[0].name}: {failures[0].detail}")
+        raise click.ClickException(failures[0].detail)

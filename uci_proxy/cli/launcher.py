@@ -29,7 +29,7 @@ def launcher(
         raise click.UsageError("--name is for one engine at a time.")
     place = typed_path(folder) if folder else data_folder() / "launchers"
     games = typed_path(results) if results else None
-    made = [make_launcher(engine, place, name, games) for engine in engines]
+    made = (make_launcher(engine, place, name, games) for engine in engines)
     if as_json:
         print_json([{key: str(value) for key, value in own._asdict().items()} for own in made])
         return

@@ -16,6 +16,7 @@ from uci_proxy.report import profile_tables
 from uci_proxy.stats.satisficing import PHASES
 
 _USUAL_DEPTH = 12
+_TRUSTED_DEPTH = 10
 
 
 @click.command()
@@ -52,15 +53,18 @@ def profile(inputs: tuple[Path, ...], band: int | None, save: Path | None, **fla
         print_json(_plain(found))
     else:
         _print(found)
-    if save:
-        names = profiling.store(save, found)
-        warn(f"Stored in {save}: {'; '.join(names) or 'nobody, since no depth was found'}.")
     if flags["plot"]:
         _plot(found, flags["plot"])
     if flags["html"]:
         from uci_proxy.report.reports import write_profiles
 
         write_profiles(flags["html"], found)
+    if save:
+        warn(f"Stored in {save}: {'; '.join(profiling.store(save, found))}.")
+        if found.depth < _TRUSTED_DEPTH:
+            warn(
+                f"With --depth below {_TRUSTED_DEPTH}, these depths are too low for strong players."
+            )
 
 
 def _plain(value: Any) -> Any:

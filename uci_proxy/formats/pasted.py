@@ -12,10 +12,11 @@ _HOST_WORDS = re.compile(r"\b(?:position|startpos|fen|moves)\b:?", re.IGNORECASE
 
 
 def pasted_line(text: str, current: Line) -> Line:
-    """One move goes on from `current`; several do so only if they begin no game.
+    """Moves go on from `current`, unless they say that they begin a game, or fit only there.
 
     Raises ValueError.
     """
+    begins_game = bool(re.match(r"\s*(?:1\s*\.(?!\s*\.)|(?:position\s+)?startpos)", text))
     if text.lstrip().startswith("["):
         for game in split_games(text.strip().encode()):
             return parse_game(game).line()
@@ -26,7 +27,7 @@ def pasted_line(text: str, current: Line) -> Line:
     if text.count("/") > 2:
         raise ValueError("a FEN has eight rows, divided by /")
     words = _moves(text)
-    first, second = (current, Line()) if len(words) == 1 else (Line(), current)
+    first, second = (Line(), current) if begins_game else (current, Line())
     try:
         return _played(first, words)
     except ValueError as error:

@@ -12,6 +12,7 @@ from uci_proxy.text import decode
 _COMMENT = re.compile(rb"\{[^{}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
+_NO_BREAK_SPACE = re.compile(rb"(?:\xc2|(?<![\x80-\xff]))\xa0")
 _BRACKET = re.compile(rb"([()])")
 _NUMBER = re.compile(rb"^\d+\.+|\$\d+")
 _ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p\.?$|[^\w=-]")
@@ -88,6 +89,8 @@ def parse_tags(raw: bytes) -> dict[str, str]:
 
 
 def _without_comments(movetext: bytes) -> bytes:
+    if 0xA0 in movetext:
+        movetext = _NO_BREAK_SPACE.sub(b" ", movetext)
     if 123 not in movetext and 59 not in movetext and 37 not in movetext:  # { ; %
         return movetext
     text = _COMMENT.sub(b" ", movetext)

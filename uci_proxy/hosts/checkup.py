@@ -67,14 +67,15 @@ def set_up(engine: str, book: str, config: str, results: str) -> SetUp:
 def checks(setup: SetUp) -> Iterator[Check]:
     yield from (Check("config", FAILED, problem) for problem in setup.config.problems)
     steps = {"engine": _engine, "book": _book, "write access": _writing, "results file": _results}
-    is_sound = True
+    failed = set()
     for name, step in steps.items():
         try:
-            yield Check(name, *step(setup))
+            if not (step is _writing and "book" in failed):
+                yield Check(name, *step(setup))
         except (UserError, OSError, sqlite3.Error) as error:
-            is_sound &= name != "engine"
+            failed.add(name)
             yield Check(name, FAILED, str(error))
-    if is_sound:
+    if "engine" not in failed:
         yield from _rehearsal(setup)
 
 
@@ -162,7 +163,8 @@ def _uses_book(setup: SetUp) -> bool:
 def _said(lines: list[str]) -> list[str]:
     """The proxy's own complaints, among whatever the engine prints."""
     texts = [host_text(line).removeprefix("info string ") for line in lines]
-    return [text for text in texts if text.startswith(("Error:", "The engine ", "Cannot "))]
+    ours = [text for text in texts if text.startswith(("Error:", "The engine", "Cannot "))]
+    return [text.removeprefix("Error: ") for text in ours]
 
 
 def _first_move(proxy: EngineClient, is_booked: bool) -> tuple[str, str]:

@@ -68,7 +68,8 @@ def _lichess_bot(setup: SetUp, results: Path) -> str:
     """For config.yml. A JSON string is a YAML string too."""
     own = own_command()
     program, is_script = Path(own[-1]), len(own) > 1
-    folder = results.parent if results.suffix.lower() == ".pgn" else results
+    # It writes a file for each game, so it needs a folder of its own.
+    folder = results.with_suffix("") if results.suffix.lower() == ".pgn" else results
     engine: dict[str, object] = {"dir": str(program.parent), "name": program.name}
     engine |= {"interpreter": own[0]} if is_script else {}
     engine |= {"protocol": "uci", "engine_options": setup.flags}

@@ -11,6 +11,7 @@ from uci_proxy.match.table import Round
 _MOST_WAYPOINTS = 1000
 _OPENING_PLIES = 12
 _ENOUGH_OPENINGS = 30
+_GAMES_AN_OPENING = 6
 
 
 class Waypoint(NamedTuple):
@@ -74,7 +75,7 @@ class History:
             for (moves, is_white, side), tally in self._openings.items():
                 both = groups.setdefault((moves[:plies], is_white), [Tally(), Tally()])
                 both[side] = both[side].plus(tally)
-            if len(groups) >= _ENOUGH_OPENINGS:
+            if len(groups) >= min(_ENOUGH_OPENINGS, len(self.points) / _GAMES_AN_OPENING):
                 break
         found = [Opening(Line(None, key[0]), key[1], *both) for key, both in groups.items()]
         return sorted(found, key=lambda opening: -opening.lead)

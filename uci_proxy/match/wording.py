@@ -55,7 +55,13 @@ def conditions(setup: Setup, census: Census) -> str:
         depth and f"the opponent at depth {depth}",
     ]
     engines = " and ".join(dict.fromkeys(census.engines.values())) or "No games"
-    return f"{engines}, with {', '.join(map(str, filter(None, parts)))}."
+    a, b = (side.policy._asdict() for side in setup.sides[:2])
+    differences = [
+        f" A has {name.replace('_', ' ')} {a[name]}, and B {b[name]}."
+        for name in a
+        if a[name] != b[name] and not setup.sides[A].growth
+    ]
+    return f"{engines}, with {', '.join(map(str, filter(None, parts)))}.{''.join(differences)}"
 
 
 def standing(comparison: Comparison) -> str:

@@ -74,7 +74,8 @@ class Librarian:
     def learn(self, game: LiveGame | None) -> None:
         if self._learner:
             self._learner.catch_up(self._results, game)
-        if not game and (not self._book or self._file != file_identity(self._book.path)):
+        book = self._book
+        if not game and (not book or book.misses_changes or self._file != file_identity(book.path)):
             # A new game is the time to open again a book that failed, or was deleted or replaced.
             self._revision, self._must_open = -1, True
 

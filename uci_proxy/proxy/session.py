@@ -117,6 +117,7 @@ class Session:
         engine, search = self._engine, self._search
         if engine.state is State.STARTING and now >= min(engine.deadline, self._quit_by):
             problem = f"The engine {engine.label} timed out: it did not answer uci with uciok."
+            problem += " It may need a flag, such as --uci."
             return self.engine_lost(problem, now) + self._quit_if_due(now)
         stopped = search.stopped if search and engine.state is State.READY else None
         if stopped is not None and now >= stopped + STOP_SECONDS:

@@ -21,13 +21,13 @@ _BEST_SHOWN = 3
 _CURVE_CP = 400
 
 
-def position_charts(moves: Sequence[MoveFinding], slope: float) -> list[Chart]:
+def position_charts(moves: Sequence[MoveFinding], slope: float, title: str) -> list[Chart]:
     """The best moves and the deepest traps have names; the others are the grey background."""
     traps = sorted((m for m in moves[_BEST_SHOWN:] if m.swing < 0), key=lambda move: move.swing)
     traps.sort(key=lambda move: move.satisficing_depth is None)
     named = [*moves[:_BEST_SHOWN], *traps][: len(SERIES)]
     return [
-        Chart("Each move's value by depth", partial(_draw_values, moves, named, slope)),
+        Chart(title, partial(_draw_values, moves, named, slope)),
         Chart("Swing: below 0 a move looks better than it is", partial(_draw_swings, named)),
     ]
 

@@ -19,6 +19,8 @@ _SAMPLE = 1000
 """Lines are read from this many of the first games, and of the latest ones."""
 _ROWS = 5
 _OPPONENTS = 4
+_EXIT_PLIES = (40, 16, 12, 8, 6, 4, 2)
+_REPEATED = 10
 _CLEAR_Z = 3.5
 """Hundreds of moves are compared, so the usual 1.96 would find shifts in pure chance."""
 _DOUBTFUL_SHARE = 0.25
@@ -35,9 +37,10 @@ class Shift(NamedTuple):
 
 class Exit(NamedTuple):
     line: Line
-    """Ends with the last book move; the opponent's answer then left the book."""
+    """Up to the last book move, or as much of that as many games share."""
     is_white: bool
     tally: Tally
+    book_moves: float
 
 
 class Overview(NamedTuple):
@@ -161,13 +164,21 @@ def _book_moves(records: Sequence[GameRecord]) -> dict[str, Counter[int]]:
 
 
 def _exits(records: Sequence[GameRecord]) -> list[Exit]:
-    found: dict[tuple[Line, bool], list[float | None]] = {}
-    for record in records:
-        if searched_plies(record):
+    """A growing book seldom ends twice in one place, so lines are cut until they repeat."""
+    scored = [own for own in records if searched_plies(own) and _points(own) is not None]
+    for most in _EXIT_PLIES:
+        found: dict[tuple[Line, bool], list[GameRecord]] = {}
+        for record in scored:
             plies = max((ply + 1 for ply, note in record.notes.items() if note.book), default=0)
-            found.setdefault((record.line.cut(plies), record.color), []).append(_points(record))
-    exits = [Exit(*key, tally) for key, points in found.items() if (tally := _tally(points)).games]
-    return sorted(exits, key=lambda own: (-own.tally.games, -own.tally.losses))[:_ROWS]
+            found.setdefault((record.line.cut(min(plies, most)), record.color), []).append(record)
+        largest = sorted(found.items(), key=lambda group: -len(group[1]))[:_ROWS]
+        if all(len(games) >= _REPEATED for _, games in largest):
+            break
+    return [
+        Exit(*key, _tally(list(map(_points, games))), _mean_book_moves(games))
+        for key, games in largest
+        if len(games) > 1
+    ]
 
 
 def _mean_book_moves(records: Sequence[GameRecord]) -> float:

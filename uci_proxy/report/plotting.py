@@ -64,7 +64,7 @@ def save_charts(charts: Sequence[Chart], out: Path, columns: int) -> None:
     with _figure(columns, rows) as figure, partial_file(out) as partial:
         for number, chart in enumerate(charts, 1):
             axes = figure.add_subplot(rows, columns, number)
-            axes.set_title(chart.title, loc="left", fontsize="medium", pad=_LEGEND_POINTS)
+            axes.set_title(chart.title, loc="left", fontsize="small", pad=_LEGEND_POINTS)
             chart.draw(axes)
         metadata = _NO_METADATA if kind == "svg" else None
         figure.savefig(partial, format=kind, dpi=min(130, 10_000 // rows), metadata=metadata)

@@ -56,13 +56,13 @@ def tables(found: Findings) -> list[Table]:
             ],
         ),
         Table(
-            "Skill",
-            ["Player", ">Positions", ">Sensitivity", ">Consistency", ">Slope a pawn"],
+            "Skill: a lower sensitivity and a higher consistency are stronger",
+            ["Player", ">Positions", ">Sensitivity", ">Consistency", ">Curve's slope, per pawn"],
             [[p.name, p.positions, *_parameters(p)] for p in profiles],
         ),
         Table(
-            "Best move found, per cent, by its swing",
-            ["Player", *(f">{bin_name(own)}" for own in first.by_swing)],
+            "Best move found, per cent, by its swing: the higher, the later it shows",
+            ["Player", *(f">Swing {bin_name(own)}" for own in first.by_swing)],
             [[p.name, *(_text(own.found, 0, 100) for own in p.by_swing)] for p in profiles],
         ),
     ]

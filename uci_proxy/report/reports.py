@@ -19,7 +19,7 @@ _OPENINGS = 5
 
 
 def _deciding(history: History) -> tuple[list[Opening], list[Opening]]:
-    found = history.openings()
+    found = [own for own in history.openings() if own.a.games + own.b.games > 1]
     best, worst = found[:_OPENINGS], found[::-1][:_OPENINGS]
     return [own for own in best if own.lead > 0], [own for own in worst if own.lead < 0]
 

@@ -1,8 +1,10 @@
 """Charts of games: scores over time, book lengths, and a test's course."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +17,7 @@ from uci_proxy.stats.trend import Course
 
 _LONGEST_NAME = 22
 _DASHES = ("-", "--", "-.", ":")
+_LABEL_GAP = 0.15
 _SETTLING = 0.1
 """The share of a match in which the Elo's band is too wide to set the chart's scale."""
 
@@ -69,12 +72,14 @@ def comparison_charts(comparison: Comparison) -> list[Chart]:
     ]
     if not standings.third_party:
         return [*charts, pairs_chart(standings.pairs, "A's points in a pair")]
-    halves = [f"{(cell - 4) / 2:+g}" for cell in range(9)]
+    halves = [f"{(cell - 4) / 2:g}" for cell in range(9)]
     draw = partial(_draw_counts, halves, standings.differences, "A's points in a pair, less B's")
     return [*charts, Chart("Pairs", draw)]
 
 
 def _draw_llr(walk: Sequence[Waypoint], bounds: tuple[float, float], axes: Axes) -> None:
+    # The LLR stands still after the verdict, while --play-all goes on.
+    walk = [next(same) for _, same in groupby(walk, key=lambda point: point.llrs)]
     games = [0, *(point.games for point in walk)]
     lines = [
         axes.plot(games, [0, *ratios], dashes, color=style["color"])[0]
@@ -84,10 +89,9 @@ def _draw_llr(walk: Sequence[Waypoint], bounds: tuple[float, float], axes: Axes)
     ]
     for bound, name, side in zip(bounds, ("H0", "H1"), ("top", "bottom"), strict=True):
         axes.axhline(bound, color=INK, linestyle="--", linewidth=0.8)
-        axes.annotate(
-            f"{name} at {bound:.2f}", (0.01, bound), xycoords=("axes fraction", "data"), va=side
-        )
-    axes.margins(y=0.12)
+        place = (0.01, bound + math.copysign(_LABEL_GAP, bound))
+        axes.annotate(f"{name} at {bound:.2f}", place, xycoords=("axes fraction", "data"), va=side)
+    axes.margins(y=0.15)
     axes.set(xlabel="Games counted", xlim=0)
     if len(lines) > 1:
         legend(axes, lines, ["A is better", "B is better"])

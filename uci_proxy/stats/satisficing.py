@@ -88,7 +88,7 @@ def _shortage(errors: Sequence[Choice], kind: str) -> str | None:
     if len(errors) >= LEAST_ERRORS and _count_games(errors) >= LEAST_GAMES:
         return None
     return (
-        f"too few {kind}: {len(errors)} in {_count_games(errors)} games, "
+        f"too few {kind}: {len(errors)} in {_count_games(errors)} of the games, "
         f"where {LEAST_ERRORS} in {LEAST_GAMES} are needed"
     )
 
@@ -137,7 +137,7 @@ def profile_of(name: str, choices: Sequence[Choice]) -> Profile:
     contested = [choice for choice in choices if abs(choice.cp) <= LOPSIDED_CP]
     slope, crossing, notes = slope_of(choices), crossing_of(contested), []
     if not slope:
-        notes.append(f"No curve: it needs {LEAST_CURVE_GAMES} finished games, with some upsets.")
+        notes.append(f"No value-to-score curve: it needs {LEAST_CURVE_GAMES} games, with upsets.")
     shortage = _shortage([choice for choice in contested if choice.played[-1]], "errors")
     skill = None if shortage else fit_skill([c.gaps for c in contested], _games(contested))
     if not skill:
@@ -148,6 +148,8 @@ def profile_of(name: str, choices: Sequence[Choice]) -> Profile:
         f"{first}-{last}": crossing_of([c for c in contested if first <= c.move_number <= last])
         for first, last in PHASES
     }
+    for moves, own in phases.items() if crossing.depth else ():
+        notes += [f"No depth for moves {moves}: {own.why_not}."] * (not own.depth)
     sensitivity, consistency = skill or (None, None)
     sizes = _count_games(choices), len(contested)
     return Profile(

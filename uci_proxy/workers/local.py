@@ -17,6 +17,10 @@ from uci_proxy.errors import UserError
 from uci_proxy.workers.interface import Files, MakeRunner, Runner
 
 _REBUILDS = 3
+_KEEP_DYING = (
+    "worker processes keep dying. Lower --concurrency; "
+    "in a script, start them under 'if __name__ == \"__main__\":'."
+)
 _runner: Runner
 _files: Files
 
@@ -66,7 +70,7 @@ class LocalWorkers:
         except BrokenProcessPool as error:
             self._rebuilds += 1
             if self._rebuilds > _REBUILDS:
-                raise UserError("worker processes keep dying. Lower --concurrency.") from error
+                raise UserError(_KEEP_DYING) from error
             self._pool.shutdown()
             self._pool = self._new_pool()
             future = self._pool.submit(_run, task)

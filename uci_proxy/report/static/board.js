@@ -1,6 +1,7 @@
 // Pieces, marks and arrows over the empty board, and moves by click or drag.
 
 const SIDE = 45;
+const CASTLING = { e1h1: "e1g1", e1a1: "e1c1", e8h8: "e8g8", e8a8: "e8c8" };
 const PIECE_NAMES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
 
 function piecesOf(fen) {
@@ -80,7 +81,9 @@ class Board {
   }
 
   tryMove(to) {
-    const moves = this.shown.legal.filter((move) => move.startsWith(this.held + to));
+    const isKing = /k/i.test(piecesOf(this.shown.fen).get(this.held) ?? "");
+    const names = [this.held + to, isKing && CASTLING[this.held + to]];
+    const moves = this.shown.legal.filter((move) => names.includes(move.slice(0, 4)));
     if (!moves.length) return false;
     this.promotion = this.held + to;
     this.held = null;
@@ -106,8 +109,8 @@ class Board {
     }
     for (let step = 0; step < 8; step++) {
       const index = flipped ? 7 - step : step;
-      this.add("text", { x: SIDE * (step + 1) - 7, y: 8 * SIDE - 2 }, "abcdefgh"[index]);
-      this.add("text", { x: 1.5, y: SIDE * step + 8 }, 8 - index);
+      this.add("text", { x: SIDE * (step + 1) - 5, y: 8 * SIDE - 1.5 }, "abcdefgh"[index]);
+      this.add("text", { x: 1, y: SIDE * step + 6.5 }, 8 - index);
     }
     for (const [square, letter] of piecesOf(fen)) {
       const name = `${letter < "a" ? "white" : "black"}-${PIECE_NAMES[letter.toLowerCase()]}`;

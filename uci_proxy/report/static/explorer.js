@@ -17,8 +17,12 @@ function fromAddress(text) {
   const found = {};
   for (const [key, value] of new URLSearchParams(text.slice(1))) {
     if (key === "moves") found.moves = value.split(/[\s,]+/).filter(Boolean);
+    else if (key === "opponent") found.opponent = /^\d+$/.test(value) ? value : "";
     else if (typeof defaults[key] === "string") found[key] = value;
-    else if (key in defaults) found[key] = Math.trunc(+value) || 0;
+    else if (key in defaults && Number.isInteger(+value)) found[key] = +value;
+  }
+  for (const id of ["tolerance", "contempt"].filter((key) => key in found)) {
+    found[id] = Math.max(byId(id).min, Math.min(found[id], byId(id).max));
   }
   return found;
 }
