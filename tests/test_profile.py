@@ -88,33 +88,21 @@ def profile(stockfish):
 
 def test_a_deeper_engine_is_ranked_deeper_from_its_games(profile, quick, book, tmp_path):
     games, plot = tmp_path / "games.pgn", tmp_path / "plot.svg"
-    for depth in (1, 5):
+    for depth, nodes in ((1, 100), (7, 1200)):
         own = tmp_path / f"{depth}.pgn"
-        third = ["--opponent", "none", "--opponent-depth", depth, "--nodes", 500 * depth]
-        cli_json(
-            "sprt",
-            "starter",
-            "starter",
-            *quick,
-            *third,
-            "--max-games",
-            12,
-            "--pgn",
-            own,
-            "--seed",
-            1,
-        )
+        third = ["--opponent", "none", "--opponent-depth", depth, "--nodes", nodes]
+        length = ["--max-games", 16, "--max-moves", 40, "--seed", 1]
+        cli_json("sprt", "none", "none", *quick, *third, *length, "--pgn", own)
         with games.open("a") as file:
             file.write(own.read_text().replace("Opponent (none)", f"$Depth {depth}$"))
-    make_book(book, {})
-    players = ["--player", "$depth  1$", "--player", "$Depth 5$"]
-    shallow, deep = profile(games, *players, "--depth", 7, "--save", book, "--plot", plot)
+    flags = ["--player", "$depth  1$", "--player", "$Depth 7$", "--option", "Hash=1", "--depth", 7]
+    shallow, deep = profile(games, *flags, "--save", make_book(book, {}), "--plot", plot)
     assert shallow["crossing"]["depth"]["value"] < deep["crossing"]["depth"]["value"]
-    assert shallow["sensitivity"]["value"] > deep["sensitivity"]["value"]
+    assert shallow["mean_loss"]["value"] > deep["mean_loss"]["value"]
     assert cli_json("book", "summary", book)["profiles"] == {
         own["name"]: own["crossing"]["depth"]["value"] for own in (shallow, deep)
     }
-    assert "$Depth 5$" in plot.read_text()
+    assert "$Depth 7$" in plot.read_text()
 
 
 LONG = (

@@ -199,7 +199,7 @@ def test_match_training_and_profile_reports(quick, book, page, tmp_path, stockfi
     flags = [*quick, "--html", out, "--max-games", 24]
     found = cli_json("--sprt", "starter", "none", *flags, "--pgn", games, "--play-all")
     page.goto(out.as_uri())
-    expect(page.locator(".verdict")).to_have_text(found["summary"])
+    expect(page.locator(".verdict")).to_have_text(found["summary"].replace("+-", "±"))
     expect(page.locator("figure").first).to_contain_text("H1 at 2.94")
     counts = page.locator("figure").last.locator("text").all_text_contents()[-5:]
     assert list(map(int, counts)) == found["pentanomial"]

@@ -24,7 +24,8 @@ def _text(figure: Figure | None, digits: int, scale: float = 1) -> str:
 
 def _parameters(profile: Profile) -> list[str]:
     return [
-        _text(profile.sensitivity, 4),
+        _text(profile.mean_loss, 1, 100),
+        _text(profile.sensitivity, 3),
         _text(profile.consistency, 2),
         _text(profile.slope, 2, 100),
     ]
@@ -57,7 +58,14 @@ def tables(found: Findings) -> list[Table]:
         ),
         Table(
             "Skill: a lower sensitivity and a higher consistency are stronger",
-            ["Player", ">Positions", ">Sensitivity", ">Consistency", ">Curve's slope, per pawn"],
+            [
+                "Player",
+                ">Positions",
+                ">Mean loss, %",
+                ">Sensitivity",
+                ">Consistency",
+                ">Curve's slope, per pawn",
+            ],
             [[p.name, p.positions, *_parameters(p)] for p in profiles],
         ),
         Table(

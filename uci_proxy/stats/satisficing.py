@@ -61,6 +61,8 @@ class Profile(NamedTuple):
     slope: Figure | None
     sensitivity: Figure | None
     consistency: Figure | None
+    mean_loss: Figure | None
+    """A move's. Sensitivity and consistency trade off, so neither ranks players alone."""
     crossing: Crossing
     phases: dict[str, Crossing]
     by_swing: list[SwingBin]
@@ -151,7 +153,7 @@ def profile_of(name: str, choices: Sequence[Choice]) -> Profile:
     for moves, own in phases.items() if crossing.depth else ():
         notes += [f"No depth for moves {moves}: {own.why_not}."] * (not own.depth)
     sensitivity, consistency = skill or (None, None)
-    sizes = _count_games(choices), len(contested)
-    return Profile(
-        name, *sizes, slope, sensitivity, consistency, crossing, phases, _by_swing(contested), notes
-    )
+    losses = np.array([choice.played[-1] for choice in contested])
+    loss = None if shortage else Figure.of(resampled_means(_games(contested), losses)[:, 0])
+    sizes, fits = (_count_games(choices), len(contested)), (slope, sensitivity, consistency, loss)
+    return Profile(name, *sizes, *fits, crossing, phases, _by_swing(contested), notes)
