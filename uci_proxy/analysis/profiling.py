@@ -94,10 +94,11 @@ def _choices(table: DepthTable, turns: list[Turn], slope: float) -> Iterator[tup
 
 def store(path: Path, found: Findings) -> list[str]:
     """Keep each player's depth in a book. Says what has changed."""
+    # Curves that never cross have done so before depth 1.
     stored = [
-        StoredProfile(own.name, own.crossing.depth.value, own.games, time.time())
+        StoredProfile(own.name, (own.crossing.depth or [1.0])[0], own.games, time.time())
         for own in found.profiles
-        if own.crossing.depth and own.name not in ("?", EVERYONE)
+        if own.crossing.played and own.name not in ("?", EVERYONE)
     ]
     if not stored:
         raise UserError(f"no player has a depth, so {path} is unchanged. Give more games.")

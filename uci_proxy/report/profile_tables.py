@@ -22,6 +22,11 @@ def _text(figure: Figure | None, digits: int, scale: float = 1) -> str:
     return f"{value} ({low} to {high})"
 
 
+def _depths(profile: Profile) -> list[str]:
+    crossings = [own.depth for own in (profile.crossing, *profile.phases.values())]
+    return [_text(depth, 1) for depth in (*crossings, profile.last_best_at)]
+
+
 def _parameters(profile: Profile) -> list[str]:
     return [
         _text(profile.mean_loss, 1, 100),
@@ -46,15 +51,12 @@ def method(found: Findings) -> str:
 
 def tables(found: Findings) -> list[Table]:
     profiles, first = found.profiles, found.profiles[0]
+    phases = [f">Moves {moves}" for moves in first.phases]
     return [
         Table(
             "Depth of satisficing",
-            ["Player", ">Games", ">Errors", ">All moves", *(f">Moves {m}" for m in first.phases)],
-            [
-                [p.name, p.games, p.crossing.errors]
-                + [_text(crossing.depth, 1) for crossing in (p.crossing, *p.phases.values())]
-                for p in profiles
-            ],
+            ["Player", ">Games", ">Errors", ">Crossing", *phases, ">Errors last best at"],
+            [[p.name, p.games, p.crossing.errors, *_depths(p)] for p in profiles],
         ),
         Table(
             "Skill: a lower sensitivity and a higher consistency are stronger",

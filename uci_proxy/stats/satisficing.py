@@ -9,6 +9,7 @@ import numpy as np
 
 from uci_proxy.stats.bootstrap import Figure, resampled_means
 from uci_proxy.stats.fitting import fit_curve, fit_skill
+from uci_proxy.stats.swing import satisficing_depth
 
 LEAST_ERRORS = 30
 LEAST_GAMES = 5
@@ -63,6 +64,8 @@ class Profile(NamedTuple):
     consistency: Figure | None
     mean_loss: Figure | None
     """A move's. Sensitivity and consistency trade off, so neither ranks players alone."""
+    last_best_at: Figure | None
+    """The mean of the single moves' depths of satisficing. It needs no crossing."""
     crossing: Crossing
     phases: dict[str, Crossing]
     by_swing: list[SwingBin]
@@ -117,6 +120,14 @@ def crossing_of(choices: Sequence[Choice]) -> Crossing:
     return Crossing(len(errors), *curves, Figure.of(crossing_depths(played - best)), None)
 
 
+def _last_best_at(choices: Sequence[Choice]) -> Figure | None:
+    errors = [choice for choice in choices if satisficing_depth(choice.played)]
+    if _shortage(errors, ""):
+        return None
+    depths = np.array([satisficing_depth(choice.played) for choice in errors], float)
+    return Figure.of(resampled_means(_games(errors), depths)[:, 0])
+
+
 def _by_swing(choices: Sequence[Choice]) -> list[SwingBin]:
     bins = []
     for above, up_to in itertools.pairwise(_SWING_EDGES):
@@ -156,4 +167,5 @@ def profile_of(name: str, choices: Sequence[Choice]) -> Profile:
     losses = np.array([choice.played[-1] for choice in contested])
     loss = None if shortage else Figure.of(resampled_means(_games(contested), losses)[:, 0])
     sizes, fits = (_count_games(choices), len(contested)), (slope, sensitivity, consistency, loss)
-    return Profile(name, *sizes, *fits, crossing, phases, _by_swing(contested), notes)
+    depths = _last_best_at(contested), crossing
+    return Profile(name, *sizes, *fits, *depths, phases, _by_swing(contested), notes)
