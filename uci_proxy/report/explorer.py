@@ -48,7 +48,7 @@ def panel(book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE
 
 def overview_html(found: Overview) -> str:
     courses = {"Score": found.overall, "By colour": found.by_color}
-    courses["By opponent"] = found.by_opponent
+    courses["By opponent"] = found.by_opponent if len(found.by_opponent) > 1 else {}
     charts = [course_chart(title, own) for title, own in courses.items() if own]
     return render(
         "overview", found=found, charts=charts, lengths=book_length_chart(found.book_moves)
