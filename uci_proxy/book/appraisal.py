@@ -1,16 +1,16 @@
 """Weigh all the evidence on our moves in one position. docs/learning.md has the method."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from uci_proxy.book.evidence import THINKING, Evidence
 from uci_proxy.book.experience import Experience
 from uci_proxy.book.opinions import Opinions
-from uci_proxy.book.outlook import RECENCY, Outlook, alarm, mixture, with_expected
+from uci_proxy.book.outlook import Outlook, alarm, mixture, with_expected
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.posterior import Posterior, posteriors, priors, thinking_bar
-from uci_proxy.book.visits import Visit
+from uci_proxy.book.recent import Recent
 from uci_proxy.game.result import Tally
 from uci_proxy.stats.belief import GAME_VARIANCE, Belief
 
@@ -29,22 +29,22 @@ class Handicaps(NamedTuple):
     old: float
 
 
-class _Recent:
-    __slots__ = ("draws", "games", "points", "visits")
-
-    def __init__(self) -> None:
-        self.visits = self.games = self.points = self.draws = 0.0
+class _Faded(NamedTuple):
+    visits: float = 0.0
+    games: float = 0.0
+    points: float = 0.0
+    draws: float = 0.0
 
 
 def appraise(
     moves: Mapping[str, Evidence],
     opinions: Opinions,
-    visits: Sequence[Visit],
+    visits: Recent,
     after: Mapping[str, Outlook],
     handicaps: Handicaps,
 ) -> tuple[dict[str, Experience], Outlook]:
     """`visits` are the games that count as recent; the rest of `moves`' results are old."""
-    recent = _recent(visits)
+    recent = {move: _faded(*weights) for move, weights in visits.weights.items()}
     listed = priors(moves, 0, _POLICY.imported_cap)
     experiences, supports = {}, {}
     for move in sorted({*moves, *opinions.moves, *recent} - {THINKING}):
@@ -54,7 +54,7 @@ def appraise(
         if move in listed and move not in opinions.moves:
             guess = min(listed[move].score, 1.0 if guess is None else guess)
         backed_up, supports[move] = _backed_up(guess, opinion.support, outlook)
-        own = recent.get(move) or _Recent()
+        own = recent.get(move) or _Faded()
         results, draws = _results(moves.get(move, _NOTHING).played, own, handicaps)
         results = Belief(results.score + outlook.gain, results.games)
         worth = supports[move] and 1 / (
@@ -79,16 +79,9 @@ def appraise(
     return experiences, _outlook(moves, experiences, supports, after)
 
 
-def _recent(visits: Sequence[Visit]) -> dict[str, _Recent]:
-    found: dict[str, _Recent] = {}
-    for (move, _, half_points, _, _, _), weight in zip(visits, RECENCY, strict=False):
-        own = found.get(move) or found.setdefault(move, _Recent())
-        own.visits += weight
-        if half_points is not None:
-            own.games += weight
-            own.points += weight * half_points / 2
-            own.draws += weight * (half_points == 1)
-    return found
+def _faded(lost: float, drawn: float, won: float, unknown: float) -> _Faded:
+    games = lost + drawn + won
+    return _Faded(games + unknown, games, won + drawn / 2, drawn)
 
 
 def _backed_up(guess: float | None, support: float, outlook: Outlook) -> tuple[float, float]:
@@ -104,7 +97,7 @@ def _backed_up(guess: float | None, support: float, outlook: Outlook) -> tuple[f
     return mixture([(1 - share, guess, support), (share, outlook.value, outlook.support)])
 
 
-def _results(played: Tally, own: _Recent, handicaps: Handicaps) -> tuple[Belief, float]:
+def _results(played: Tally, own: _Faded, handicaps: Handicaps) -> tuple[Belief, float]:
     """Old games count half, and far less once the recent ones contradict them."""
     recent = Belief(own.points / own.games - handicaps.recent, own.games) if own.games else Belief()
     rest = played.games - own.games

@@ -13,11 +13,11 @@ from uci_proxy.book.evidence import counts_at
 from uci_proxy.book.experience import Experience
 from uci_proxy.book.occasion import ANYONE
 from uci_proxy.book.opinions import Opinions
-from uci_proxy.book.outlook import Outlook, before_reply, faded_counts, with_expected
+from uci_proxy.book.outlook import Outlook, before_reply, with_expected
+from uci_proxy.book.recent import Recent, recent_at, recent_visits
 from uci_proxy.book.replies import expected_replies
 from uci_proxy.book.scales import Scales
 from uci_proxy.book.store import Book
-from uci_proxy.book.visits import Visit, recent_visits
 
 _NOTICEABLE = 0.002
 _MOST_UPDATES = 4
@@ -66,8 +66,10 @@ class _Backup:
         """True if its parents should know."""
         book, (position, ours) = self._book, node
         moves, analysis = counts_at(book, position), scores_at(book, position)
-        table, everyones = depths_at(book, position), recent_visits(book, position, ours)
-        opinions = Opinions(analysis, table, everyones if ours else (), self._scales)
+        table, everyones = depths_at(book, position), recent_at(book, position, ours)
+        searched = recent_visits(book, *node) if ours and everyones.has_searches else ()
+        opinions = Opinions(analysis, table, searched, self._scales)
+        expected = {} if ours else expected_replies(moves, analysis, table)
         general, engine = self._children(node, ANYONE)
         engine = next((opinion.engine for opinion in opinions.moves.values()), engine)
         results: dict[int, tuple[dict[str, Experience], Outlook]] = {}
@@ -75,20 +77,19 @@ class _Backup:
             visits, after = everyones, general
             if opponent:
                 after = general | self._children(node, opponent)[0]
-                if any(visit.opponent != opponent for visit in everyones):
-                    visits = recent_visits(book, position, ours, opponent)
+                if everyones.weights and everyones.only_opponent != opponent:
+                    visits = recent_at(book, position, ours, opponent)
             handicaps = Handicaps(self._scales.handicap(opponent), self._scales.handicap(ANYONE))
-            if opponent and not visits:
+            if opponent and not visits.weights:
                 results[opponent] = {}, _UNKNOWN
             elif opponent and (visits, after, handicaps[0]) == (everyones, general, handicaps[1]):
                 results[opponent] = results[ANYONE]
             elif ours:
                 results[opponent] = appraise(moves, opinions, visits, after, handicaps)
             else:
-                expected = expected_replies(moves, analysis, table)
-                if visits is not everyones:
-                    expected = with_expected(faded_counts(everyones), expected)
-                results[opponent] = {}, _their_turn(visits, expected, opinions, after)
+                is_own = visits is not everyones
+                prior = with_expected(everyones.counts, expected) if is_own else expected
+                results[opponent] = {}, _their_turn(visits, prior, opinions, after)
         changes = [self._store(node, who, engine, *found) for who, found in results.items()]
         return any(changes)
 
@@ -136,7 +137,7 @@ class _Backup:
 
 
 def _their_turn(
-    visits: list[Visit],
+    visits: Recent,
     expected: Mapping[str, float],
     opinions: Opinions,
     after: Mapping[str, Outlook],
@@ -146,7 +147,7 @@ def _their_turn(
     for move, opinion in opinions.moves.items():
         if not (outlook := after.get(move, _UNKNOWN)).support:
             after[move] = Outlook(1 - (opinion.score or 0.0), opinion.support, outlook.gain)
-    return before_reply(faded_counts(visits), expected, after)
+    return before_reply(visits.counts, expected, after)
 
 
 def _is_close(old: Outlook, new: Outlook) -> bool:

@@ -4,11 +4,6 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from uci_proxy.book.visits import RECENT_VISITS, Visit
-
-HALF_LIFE = 64
-"""In visits to the position, so a rare position does not forget for lack of games."""
-RECENCY = [0.5 ** (age / HALF_LIFE) for age in range(RECENT_VISITS)]
 SURPRISE_VISITS = 1.0
 """The replies that the book expects, or any unforeseen one, count as this many visits."""
 _TOLERATED_DROP = 0.08
@@ -29,13 +24,6 @@ class Outlook(NamedTuple):
 def alarm(expected: float, value: float) -> float:
     """The extra weight of a refutation: an opponent who has found one will play it again."""
     return math.exp(_ALARM * max(0.0, min(expected, 0.5) - value - _TOLERATED_DROP))
-
-
-def faded_counts(visits: Iterable[Visit]) -> dict[str, float]:
-    counts: dict[str, float] = {}
-    for visit, weight in zip(visits, RECENCY, strict=False):
-        counts[visit.move] = counts.get(visit.move, 0.0) + weight
-    return counts
 
 
 def with_expected(met: Mapping[str, float], expected: Mapping[str, float]) -> dict[str, float]:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from uci_proxy.book.analyses import Scores, scores_at
 from uci_proxy.book.depths import depths_at
 from uci_proxy.book.evidence import Evidence, counts_at
-from uci_proxy.book.outlook import faded_counts, with_expected
+from uci_proxy.book.outlook import with_expected
+from uci_proxy.book.recent import recent_at
 from uci_proxy.book.store import Book
-from uci_proxy.book.visits import recent_visits
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.stats.choice import USUAL_SKILL
 from uci_proxy.stats.lures import natural_moves
@@ -42,5 +42,5 @@ def expected_replies(
 def likely_replies(book: Book, position: int, depth: int | None = None) -> dict[str, float]:
     """Weights, in which a few replies that were met outweigh all expectations."""
     known = counts_at(book, position), scores_at(book, position), depths_at(book, position)
-    met = faded_counts(recent_visits(book, position, False))
+    met = recent_at(book, position, False).counts
     return with_expected(met, expected_replies(*known, depth))

@@ -147,7 +147,8 @@ CREATE TABLE visits (
     engine INTEGER NOT NULL,
     PRIMARY KEY (position, ours, started, game)
 ) WITHOUT ROWID;
-CREATE INDEX visits_by_opponent ON visits (position, ours, opponent, started, game);
+CREATE INDEX visits_by_opponent
+ON visits (position, ours, opponent, started, game, move, half_points, cp);
 
 CREATE TABLE calibration (
     opponent INTEGER NOT NULL,

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.book.occasion import ANYONE, name_id
-from uci_proxy.book.store import Book
 from uci_proxy.game.analysis import centipawns
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
@@ -15,7 +14,6 @@ from uci_proxy.game.result import Result
 
 KEPT_SEARCHES = 4
 """Of our engine's searches after its last book move. Later positions hardly ever recur."""
-RECENT_VISITS = 256
 _UNSEARCHED_PLIES = 24
 _LAST_PLY = 200
 
@@ -34,10 +32,6 @@ class Visit(NamedTuple):
     cp: int | None
     effort: int | None
     engine: int
-
-
-_COLUMNS = ", ".join(Visit._fields)
-_LATEST = f"ORDER BY started DESC, game DESC LIMIT {RECENT_VISITS}"
 
 
 def steps(line: Line) -> Iterator[Step]:
@@ -83,15 +77,3 @@ def trail(record: GameRecord) -> Iterator[tuple[Step, bool, Visit]]:
         search = (cp, note.effort, engine) if note and cp is not None else (None, None, ANYONE)
         ours = record.line.turn_at(ply) == record.color
         yield step, ours, Visit(step.move, opponent, points, *search)
-
-
-def recent_visits(book: Book, position: int, ours: bool, opponent: int = ANYONE) -> list[Visit]:
-    """Newest first."""
-    rows = book.db.execute(
-        f"SELECT {_COLUMNS} FROM visits INDEXED BY visits_by_opponent"
-        f" WHERE position = ? AND ours = ? AND opponent = {opponent:d} {_LATEST}"
-        if opponent
-        else f"SELECT {_COLUMNS} FROM visits WHERE position = ? AND ours = ? {_LATEST}",
-        (position, ours),
-    )
-    return list(map(Visit._make, rows))
