@@ -21,7 +21,7 @@ from uci_proxy.hosts.program import installed_program
 
 
 def kills(folder, engine):
-    massacre = Massacre(folder, engine, games=2000, seconds_to_live=15)
+    massacre = Massacre(folder, engine, games=2000, seconds_to_live=6)
     massacre.run(proxies=16)
     print(f"{len(massacre.finished)} finished games, {massacre.kills} kills")
     print("Lost, doubled or damaged:", massacre.mistakes())

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import chess
 import psutil
 
-from tests.support import Host, cli_json, games_in, pgn
+from tests.support import Host, cli_json, eventually, games_in, pgn, table
 
 RESULTS = {"win": ("1-0", "0-1"), "lose": ("0-1", "1-0"), "draw": ("1/2-1/2",) * 2}
 
@@ -74,6 +74,8 @@ class Massacre:
         """After one more launch, as a tournament's next game would bring."""
         host = Host(["--engine", self._engine, "--book", self.book], self._folder)
         host.set(ResultsPGN=self._results)
+        size = self._results.stat().st_size
+        eventually(lambda: [row[3] for row in table(self.book, "pgn_files")] == [size], 300)
         host.quit()
         host.kill()
         stored = [(game["opponent"], game["result"]) for game in games_in(self.book)]

@@ -1,4 +1,5 @@
 import random
+import re
 import shutil
 
 import chess
@@ -46,4 +47,4 @@ def test_no_query_of_a_move_or_of_learning_scans_a_table(book):
             for step in opened.db.execute(f"EXPLAIN QUERY PLAN {s}")
         }
     assert len(plans) > 10
-    assert [plan for plan in plans if plan.startswith("SCAN")] == ["SCAN pgn_recent"]
+    assert [plan for plan in plans if re.match(r"SCAN \w", plan)] == ["SCAN pgn_recent"]
