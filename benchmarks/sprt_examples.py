@@ -1,4 +1,4 @@
-"""Three tests whose right answers are known or wanted, with Stockfish at 1,000 nodes.
+"""Two tests whose right answers are known, with Stockfish at 1,000 nodes.
 
 python benchmarks/sprt_examples.py
 """
@@ -32,7 +32,6 @@ def main():
         giveaway = ["giveaway.sqlite", "none", "--set", "BookDepth=3"]
         run("--sprt", *giveaway, *match, folder=folder)
         run("--sprt", "starter", "starter", *match, "--elo1", "30", folder=folder)
-        run("--sprt", "starter", "none", *match, "--max-games", "2000", "--play-all", folder=folder)
 
 
 if __name__ == "__main__":

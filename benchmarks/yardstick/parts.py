@@ -48,7 +48,7 @@ def fixed_books(bench):
 def strangers(bench):
     """The book that was trained against no book, where its training does not apply."""
     books = (_book("no book", bench.games), "starter")
-    # Ethereal ignores nodes; 2 ms make it about as strong, and rarely cut Stockfish short.
+    # Ethereal ignores nodes; 2 ms hold it back, and rarely cut Stockfish short.
     cases = {
         "another engine": (bench.stranger, ("--nodes", LIMITS.nodes, "--movetime", 2)),
         "ten times the nodes": ("none", ("--nodes", 10 * LIMITS.nodes)),
