@@ -11,12 +11,13 @@ from typing import Self
 
 import chess
 
+from uci_proxy.book.book_error import BookError
 from uci_proxy.book.explain import explain
 from uci_proxy.book.occasion import Occasion, name_id
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.selection import Candidate, choose
 from uci_proxy.book.settling import record_game
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.folders import starter_book
 from uci_proxy.game.keys import legal_move, position_key
@@ -26,9 +27,12 @@ from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.match import wording
 from uci_proxy.match.compare import compare
 from uci_proxy.match.coordinator import Logistics
+from uci_proxy.match.estimators import A
 from uci_proxy.match.lineup import Conditions, comparison_lineup
-from uci_proxy.match.setup import USUAL_CLOCK, Limits, TimeControl
-from uci_proxy.match.standings import A, Question
+from uci_proxy.match.openings import Suite
+from uci_proxy.match.setup import USUAL_CLOCK, Judging, Limits, TimeControl
+from uci_proxy.match.standings import Question
+from uci_proxy.proxy.config import load_config
 from uci_proxy.proxy.options import policy_of
 from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.sprt import Sprt
@@ -168,6 +172,7 @@ def open_book(
 class SprtResult:
     """The fields mean what they mean in the JSON of `uci-proxy sprt`."""
 
+    estimator: str
     decision: str
     llr: float
     lower: float
@@ -180,6 +185,8 @@ class SprtResult:
     pentanomial: tuple[int, ...]
     elo: float
     elo_error: float
+    elo_low: float
+    elo_high: float
     los: float
     degenerate: bool
     summary: str
@@ -203,35 +210,51 @@ def run_sprt(
     concurrency: int | None = None,
     pgn: PathText | None = None,
     seed: int = 0,
+    judge_at: int = 0,
+    openings: PathText | None = None,
+    opening_plies: int | None = None,
 ) -> SprtResult:
-    """Is book A stronger than book B? Each is a file, "starter" or "none"."""
+    """Is book A stronger than book B? Each is a book, a Polyglot file, "starter" or "none"."""
     try:
         clock = TimeControl.parse(str(tc)) if tc else None if nodes else USUAL_CLOCK
         question = Question(Sprt(elo0, elo1, alpha, beta, Model(model)), max_games=max_games)
     except ValueError as error:
         raise UserError(f"cannot run this test: {error}.") from error
-    if min(nodes, max_games, concurrency or 0) < 0:
-        raise UserError("nodes, max_games and concurrency cannot be negative.")
+    if min(nodes, max_games, concurrency or 0, judge_at, opening_plies or 0) < 0:
+        raise UserError("nodes, games, plies and concurrency cannot be negative.")
     texts = {
         name: str(value).lower() if isinstance(value, bool) else str(value)
         for name, value in (engine_options or {}).items()
     }
-    conditions = Conditions(Limits(clock, nodes), engine=os.fspath(engine), options=texts)
+    conditions = Conditions(
+        Limits(clock, nodes),
+        engine=load_config(None, os.fspath(engine)).engine(texts),
+        judging=Judging(judge_at) if judge_at else None,
+    )
     policy, pool = _policy(options), Pool(concurrency) if concurrency else Pool()
     lineup = comparison_lineup((os.fspath(a), os.fspath(b)), (policy, policy), conditions)
-    done = compare(*lineup, question, Logistics(pool, pgn=Path(pgn) if pgn else None, seed=seed))
+    suite = Suite(Path(openings), opening_plies) if openings else None
+    logistics = Logistics(pool, pgn=Path(pgn) if pgn else None, seed=seed, suite=suite)
+    try:
+        done = compare(*lineup, question, logistics)
+    except OSError as error:
+        raise UserError(f"{error.filename}: {error.strerror}. Check the path.") from error
     if done.interrupted:
         raise KeyboardInterrupt
     test, found = done.standings.test, done.standings.estimate
     return SprtResult(
-        decision=test.decision.value,
+        estimator=done.standings.estimator,
+        decision=done.standings.finding.decision.value,
         llr=test.llrs[0],
         lower=test.sprt.bounds[0],
         upper=test.sprt.bounds[1],
         games=done.census.games,
         distinct_games=done.census.distinct_games,
         **done.census.scores[A]._asdict(),
-        pentanomial=tuple(done.standings.pairs),
-        **{name: getattr(found, name) for name in ("elo", "elo_error", "los", "degenerate")},
+        pentanomial=tuple(done.standings.results.pairs),
+        **{
+            name: getattr(found, name)
+            for name in ("elo", "elo_error", "elo_low", "elo_high", "los", "degenerate")
+        },
         summary=wording.conclusion(done),
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 LAUNCHER_PREFIX = "uci-proxy-"
+STARTER = "starter"
 
 
 def data_folder() -> Path:
@@ -37,6 +38,10 @@ def launcher_config() -> Path | None:
     return config if is_launcher else None
 
 
+def default_cluster_key() -> Path:
+    return data_folder() / "cluster.pem"
+
+
 def depth_cache() -> Path:
     return data_folder() / "depth-cache.sqlite"
 
@@ -44,6 +49,11 @@ def depth_cache() -> Path:
 def starter_book() -> Path:
     in_wheel = PACKAGE / "books" / "starter.sqlite"
     return in_wheel if in_wheel.exists() else PACKAGE.parent / "books" / "starter.sqlite"
+
+
+def named_book(text: str) -> Path:
+    """Wherever a book is only read, the name `starter` serves too."""
+    return starter_book() if text.lower() == STARTER else typed_path(text)
 
 
 def typed_path(text: str) -> Path:

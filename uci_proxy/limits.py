@@ -5,6 +5,10 @@ GAME_PLIES = 20_000
 """The rules end every game before this."""
 GAME_BYTES = 16 << 20
 NESTED_VARIATIONS = 500
+RESULTS_GAME_BYTES = 1 << 19
+RESULTS_BACKLOG_BYTES = 4 << 20
+RESULTS_FILES = 200
+"""A playing proxy's limits for the host's PGN: one game, the unread text, and the new files."""
 CONFIG_BYTES = 1 << 20
 PACKING_RATIO = 1000
 """For archives that unpack to more than `FREELY_UNPACKED_BYTES`. Real PGN stays below 30."""

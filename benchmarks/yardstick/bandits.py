@@ -10,11 +10,11 @@ from bench import ADJUDICATION, LIMITS, VARIETY_PLIES
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.selection import OutOfBook, candidates
 from uci_proxy.book.store import Book
-from uci_proxy.engine.client import EngineClient
-from uci_proxy.engine.command import engine_command
+from uci_proxy.engine.spec import Engine
+from uci_proxy.engine.start import start_engine
 from uci_proxy.folders import starter_book
 from uci_proxy.game.keys import position_key
-from uci_proxy.match.game import Seat, play_game
+from uci_proxy.match.game import Brief, Seat, play_game
 from uci_proxy.stats.sample import Sample, estimate
 
 _BLOCKS = 4
@@ -36,7 +36,7 @@ RULES = {"Thompson on results": _thompson, "UCB1": _ucb1}
 
 class BanditSeat:
     def __init__(self, engine, book, rule):
-        self.engine, self.depth, self.is_learning = engine, 0, True
+        self.engine, self.depth, self.odds, self.is_learning = engine, 0, 1.0, True
         self._book, self._rule = book, rule
         self._records = defaultdict(lambda: [0.0, 0])
         self._chosen = []
@@ -61,7 +61,9 @@ def learn_and_test(rule, engine, opposing_book, games):
     """By games learned. A game scores before it is learned from, so each block is a fair test."""
     rng = random.Random()
     with contextlib.ExitStack() as stack:
-        ours, theirs = (stack.enter_context(EngineClient(engine_command(engine), {})) for _ in "ab")
+        ours, theirs = (
+            stack.enter_context(start_engine(Engine(engine), LIMITS.watchdog)) for _ in "ab"
+        )
         bandit = BanditSeat(ours, stack.enter_context(Book.read(starter_book())), RULES[rule])
         opponent = Seat(theirs, opposing_book and stack.enter_context(Book.read(opposing_book)))
         block = games // _BLOCKS
@@ -80,12 +82,12 @@ def _match(bandit, opponent, games, rng):
         for seats in ((bandit, opponent), (opponent, bandit)):
             for seat in seats:
                 seat.engine.new_game()
-            played = play_game(seats, LIMITS, ADJUDICATION, rng)
+            played = play_game(seats, LIMITS, ADJUDICATION, rng, Brief())
             half_points = played.verdict.result.half_points(seats[0] is bandit)
             bandit.end_game(half_points)
             points += half_points
-            lines.add(played.moves[:VARIETY_PLIES])
+            lines.add(played.line.moves[:VARIETY_PLIES])
         pairs[points] += 1
-    found = estimate(Sample.of(pairs))
+    found = estimate(Sample.of(pairs).summary)
     size = {"counted_games": 2 * sum(pairs), "lines": len(lines)}
     return {"elo": found.elo, "elo_error": found.elo_error, **size}

@@ -3,26 +3,21 @@
 import hashlib
 import math
 import os
-from collections.abc import Mapping
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
 from uci_proxy.engine.client import EngineClient, EngineFailure, Reply
-from uci_proxy.engine.command import engine_command
+from uci_proxy.engine.command import STAND_IN_CURE, engine_command
+from uci_proxy.engine.spec import Engine
+from uci_proxy.engine.start import can_search, nodes_problem, start_engine
 from uci_proxy.errors import UserError
 from uci_proxy.game.analysis import Analysis, centipawns
 from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
+from uci_proxy.uci import leela
 from uci_proxy.uci.effort import PER_MILLISECOND, depth_at_effort, effort_at_depth, effort_of
-from uci_proxy.uci.lines import (
-    final_evaluation,
-    host_text,
-    parse_variation,
-    position_line,
-    setoption_line,
-)
-from uci_proxy.uci.options import WEAKENING
+from uci_proxy.uci.lines import final_evaluation, parse_variation, position_line
 
 
 class Measure(StrEnum):
@@ -35,9 +30,9 @@ class Measure(StrEnum):
     def effort(self, amount: int) -> int:
         return effort_of([self, str(amount)], white=True)
 
-    def go_line(self, effort: int) -> str:
+    def go_line(self, effort: int, node_worth: int) -> str:
         amounts = {
-            Measure.NODES: effort,
+            Measure.NODES: math.ceil(effort / node_worth),
             Measure.MOVETIME: math.ceil(effort / PER_MILLISECOND),
             Measure.DEPTH: depth_at_effort(effort),
         }
@@ -47,23 +42,37 @@ class Measure(StrEnum):
 class Analyst:
     """Starts its engine when it is first needed, and again after a failure."""
 
-    def __init__(
-        self, command: str, options: Mapping[str, str], measure: Measure, watchdog: float
-    ) -> None:
-        self._command = command
-        self._options = {k: v for k, v in options.items() if k.lower() not in WEAKENING}
+    def __init__(self, engine: Engine, measure: Measure, watchdog: float) -> None:
+        self._spec = engine.at_full_strength()
         self._measure, self._watchdog = measure, watchdog
         self._engine: EngineClient | None = None
-        self._set: dict[str, str] = {}
 
     @property
     def _running(self) -> EngineClient:
-        self._engine = self._engine or EngineClient(engine_command(self._command), self._options)
+        if not self._engine:
+            self._engine = start_engine(self._spec, self._watchdog)
+            self._engine.offer(leela.MOVE_OVERHEAD, "0")
         return self._engine
 
     @property
     def name(self) -> str:
-        return host_text(self._running.name)
+        return self._running.name
+
+    @property
+    def node_worth(self) -> int:
+        """What its nodes count as, where they are the measure."""
+        return self._running.node_worth if self._measure is Measure.NODES else 1
+
+    def check(self) -> None:
+        """Raises UserError unless its analyses would be what a book takes them for."""
+        engine = self._running
+        if engine.is_weakened:
+            raise UserError(f"the built-in stand-in is too weak to analyse. {STAND_IN_CURE}")
+        if self._measure is Measure.DEPTH and leela.is_leela(engine.handshake):
+            raise UserError(f"{self.name} means something else by depth. Use --movetime.")
+        is_by_nodes = self._measure is Measure.NODES and can_search(self._spec)
+        if is_by_nodes and (problem := nodes_problem(engine, self._watchdog)):
+            raise UserError(problem)
 
     @property
     def most_lines(self) -> int:
@@ -73,8 +82,8 @@ class Analyst:
     @cached_property
     def identity(self) -> str:
         """Differs between builds and settings, which may share one name."""
-        digest = hashlib.sha256(repr(sorted(self._options.items())).encode())
-        for word in engine_command(self._command):
+        digest = hashlib.sha256(repr(sorted(self._spec.all_options.items())).encode())
+        for word in engine_command(self._spec.command):
             is_file = os.path.isfile(word)  # noqa: PTH113 - never raises
             digest.update(Path(word).read_bytes() if is_file else os.fsencode(word))
         return f"{self.name} {digest.hexdigest()[:16]}"
@@ -89,7 +98,7 @@ class Analyst:
 
     def analyse(self, line: Line, effort: int, lines: int) -> Analysis:
         """Raises UserError if the engine fails, or gives no legal move with a score."""
-        go = self._measure.go_line(effort)
+        go = self._measure.go_line(effort, self.node_worth)
         reply = self._search(line, go, lines, effort)
         if not (scores := _scores(line, reply)):
             raise UserError(
@@ -105,27 +114,20 @@ class Analyst:
         engine = self._running
         if line.chess960 and "uci_chess960" not in engine.handshake.options:
             raise UserError(f"{self.name} does not play Chess960. Analyse with another engine.")
-        self._offer(engine, "MultiPV", str(min(lines, self.most_lines)))
-        self._offer(engine, "UCI_Chess960", str(line.chess960).lower())
+        engine.offer("MultiPV", str(min(lines, self.most_lines)))
+        engine.offer("UCI_Chess960", str(line.chess960).lower())
         seconds = self._watchdog + 10 * effort / (1000 * PER_MILLISECOND)
         try:
             return engine.search(position_line(line.fen, line.moves), go, seconds)
         except EngineFailure as failure:
             self.close()
-            if failure.timed_out and Measure.MOVETIME not in go:
-                problem = f"{engine.name} did not finish '{go}' within {seconds:.0f} s."
-                cure = "Lower --depth" if Measure.DEPTH in go else "Use --movetime"
-                raise UserError(f"{problem} {cure}, or raise --watchdog.") from failure
+            if failure.timed_out:
+                # Another try would take as long.
+                raise UserError(str(failure).replace(" or --tc", "")) from failure
             raise
 
-    def _offer(self, engine: EngineClient, name: str, value: str) -> None:
-        """An engine without the option goes without."""
-        if name.lower() in engine.handshake.options and self._set.get(name) != value:
-            self._set[name] = value
-            engine.send(setoption_line(name, value))
-
     def close(self) -> None:
-        engine, self._engine, self._set = self._engine, None, {}
+        engine, self._engine = self._engine, None
         if engine:
             engine.close()
 

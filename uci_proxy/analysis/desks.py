@@ -36,6 +36,11 @@ def open_desks(
     return contextlib.closing(pool.open(partial(_Desk, make_analyst), {}))
 
 
+def ask(workers: Workers, task: Callable[[Analyst], Found]) -> Found:
+    [answer] = (found for found in results(workers, [task]) if found is not None)
+    return answer
+
+
 def results(
     workers: Workers, tasks: Iterable[Callable[[Analyst], Found]]
 ) -> Iterator[Found | None]:

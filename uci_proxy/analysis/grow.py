@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from uci_proxy.analysis.analyst import Analyst
 from uci_proxy.analysis.depths import depth_table
-from uci_proxy.analysis.desks import open_desks, results
+from uci_proxy.analysis.desks import ask, open_desks, results
 from uci_proxy.analysis.frontier import Focus, Target, targets
 from uci_proxy.book.analyses import count_analyses
 from uci_proxy.book.depths import count_depths
@@ -31,12 +31,18 @@ class Budget(NamedTuple):
 
 @dataclass
 class Growing:
+    engine: str = ""
     positions: int = 0
     effort: int = 0
     seconds: float = 0.0
     interrupted: bool = False
     is_complete: bool = False
     """No position wants analysis, whatever the budget."""
+
+
+def _checked(analyst: Analyst) -> tuple[str, int]:
+    analyst.check()
+    return analyst.name, analyst.node_worth
 
 
 def _work(analyst: Analyst, target: Target) -> tuple[Analysis | DepthTable, int]:
@@ -58,6 +64,10 @@ def grow(
     growing, started = Growing(), time.monotonic()
     try:
         with open_desks(pool, make_analyst) as workers:
+            growing.engine, node_worth = ask(workers, _checked)
+            focus = focus._replace(effort=node_worth * focus.effort)
+            budget = budget._replace(effort=node_worth * budget.effort)
+            progress(growing)
             while growing.seconds < budget.seconds:
                 plan = _affordable(book, focus, budget, growing, workers.slots)
                 if not plan:

@@ -24,7 +24,7 @@ _REMEMBERED = 10_000
 class Study:
     def __init__(self, analyst: Analyst, effort: int, share: float) -> None:
         self._analyst, self._effort, self._share = analyst, effort, share
-        self._credit = 0.0
+        self._credit, self._is_checked = 0.0, False
         self._done: dict[int, Analysis] = {}
         """The book that a worker reads lags behind what the worker has found."""
         self._new: list[Analysis] = []
@@ -52,6 +52,9 @@ class Study:
         started = time.perf_counter()
         # The game can do without it, and the lost time keeps further attempts rare.
         with contextlib.suppress(UserError):
+            if not self._is_checked:
+                self._analyst.check()
+                self._is_checked = True
             self._done[position] = self._analyst.analyse(Line.of(board), effort, lines)
             self._new.append(self._done[position])
         seconds = time.perf_counter() - started

@@ -8,7 +8,7 @@ import chess
 
 from uci_proxy.analysis.analyst import Analyst
 from uci_proxy.analysis.depths import depth_table
-from uci_proxy.analysis.desks import open_desks, results
+from uci_proxy.analysis.desks import ask, open_desks, results
 from uci_proxy.book.depth_cache import DepthCache
 from uci_proxy.errors import UserError
 from uci_proxy.folders import depth_cache
@@ -30,8 +30,8 @@ def _table(analyst: Analyst, line: Line, depth: int, engine: str) -> DepthTable:
     return depth_table(analyst, line, depth)
 
 
-def _identity(analyst: Analyst) -> str:
-    return analyst.identity
+def _identity(analyst: Analyst) -> tuple[str, str]:
+    return analyst.name, analyst.identity
 
 
 class Survey(NamedTuple):
@@ -40,11 +40,13 @@ class Survey(NamedTuple):
     pool: Pool
     progress: Callable[[int, int], None] = lambda done, total: None
     """Counts only the positions that were not cached."""
+    announce: Callable[[str], None] = lambda engine: None
 
     def tables(self, positions: Iterable[Line]) -> Iterator[DepthTable]:
         """One for each different position, in any order. They come from `without_history`."""
         with DepthCache(depth_cache()) as cache, open_desks(self.pool, self.make_analyst) as desks:
-            [engine] = filter(None, results(desks, [_identity]))
+            name, engine = ask(desks, _identity)
+            self.announce(name)
             missing = []
             for line in dict.fromkeys(positions):
                 if table := cache.get(engine, line, self.depth):

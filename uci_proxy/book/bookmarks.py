@@ -1,7 +1,11 @@
 """How far each of the hosts' PGN files has been read, shared by all proxies on a book."""
 
+import os
+from array import array
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from uci_proxy.book.store import Book
 
@@ -45,3 +49,39 @@ def count_sighting(book: Book, path: Path, fingerprint: str) -> int:
         (fingerprint, path.as_uri()),
     )
     return int(times)
+
+
+def latest_read(book: Book, folder: Path, count: int) -> list[str]:
+    """The names of the folder's files that were met last."""
+    rows = book.db.execute(
+        "SELECT substr(path, length(?1) + 1) FROM pgn_files"
+        " WHERE substr(path, 1, length(?1)) = ?1 ORDER BY id DESC LIMIT ?2",
+        (f"{folder.as_uri()}/", count),
+    )
+    return [unquote(name, errors="surrogateescape") for (name,) in rows]
+
+
+def known_names(book: Book, folder: Path) -> Iterable[int]:
+    """The checksums of the names that the folder has held."""
+    known = "SELECT names FROM pgn_folders WHERE path = ?"
+    row = book.db.execute(known, (folder.as_uri(),)).fetchone()
+    return array("I", row[0] if row else b"")
+
+
+def set_known_names(book: Book, folder: Path, checksums: Iterable[int]) -> None:
+    row = (folder.as_uri(), array("I", checksums).tobytes())
+    book.db.execute("INSERT OR REPLACE INTO pgn_folders VALUES (?, ?)", row)
+
+
+def sources(book: Book) -> list[Path]:
+    """The files and folders that proxies have taken results from."""
+    return [Path(os.fsdecode(raw)) for (raw,) in book.db.execute("SELECT path FROM pgn_sources")]
+
+
+def has_source(book: Book, path: Path) -> bool:
+    known = "SELECT 1 FROM pgn_sources WHERE path = ?"
+    return bool(book.db.execute(known, (os.fsencode(path),)).fetchone())
+
+
+def add_source(book: Book, path: Path) -> None:
+    book.db.execute("INSERT OR IGNORE INTO pgn_sources VALUES (?)", (os.fsencode(path),))

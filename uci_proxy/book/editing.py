@@ -4,8 +4,10 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.log_owner import remove_logs
 from uci_proxy.book.partial import partial_file
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.store import Book, is_sqlite
 from uci_proxy.folders import data_folder
 
 _LARGE_CACHE = "PRAGMA cache_size = -65536"
@@ -14,16 +16,17 @@ _FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
 
 def check_target(path: Path) -> None:
     """Fail now if `editing` would fail after a long read."""
-    if path.exists():
+    is_foreign = path.suffix.lower() in _FOREIGN_ENDINGS and not is_sqlite(path)
+    if path.exists() and not is_foreign:
         Book.write(path).close()
-    elif path.suffix.lower() in _FOREIGN_ENDINGS:
+    elif is_foreign:
         raise BookError(path, "books are SQLite files. Name it .sqlite, and see 'book export'.")
     elif not path.parent.is_dir() and path.parent != data_folder():
         raise BookError(path, "its folder does not exist. Create it or correct the path.")
 
 
 @contextlib.contextmanager
-def editing(path: Path) -> Iterator[Book]:
+def editing(path: Path, like: Path | None = None) -> Iterator[Book]:
     """One transaction, during which proxies go on reading. A new book appears only when whole."""
     check_target(path)
     if path.exists():
@@ -32,10 +35,11 @@ def editing(path: Path) -> Iterator[Book]:
             yield book
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    with partial_file(path) as partial:
+    with partial_file(path, like) as partial:
         with Book.draft(partial) as book, book.transaction():
             book.db.execute(_LARGE_CACHE)
             yield book
         if path.exists():
             raise BookError(path, "another program created it meanwhile. Repeat the command.")
+        remove_logs(path)
         partial.rename(path)

@@ -26,11 +26,21 @@ class Mark(IntEnum):
 MARK_NAMES: dict[int, str | None] = {Mark.BAN: "banned", Mark.NONE: None, Mark.PREFER: "preferred"}
 
 
+class Kind(IntEnum):
+    """Of a row in the table `learned`."""
+
+    RESULT = 0
+    FORFEIT = 1
+    STANDING = 2
+
+
 class Evidence(NamedTuple):
     imported: Tally = _NONE
-    played: Tally = _NONE
-    """Our games that were decided on the board."""
+    decided: Tally = _NONE
+    """Our games with a result, apart from forfeits."""
     forfeited: Tally = _NONE
+    standings: Tally = _NONE
+    """Our games of which we know only how they stood."""
     weight: float = 0.0
     """In another book or a repertoire, as a share of the position's heaviest move."""
     mark: int = Mark.NONE
@@ -38,7 +48,13 @@ class Evidence(NamedTuple):
 
     @property
     def learned(self) -> Tally:
-        return self.played.plus(self.forfeited)
+        """The true results."""
+        return self.decided.plus(self.forfeited)
+
+    @property
+    def played(self) -> Tally:
+        """What the board showed, which is what a move is judged by."""
+        return self.decided if self.standings is _NONE else self.decided.plus(self.standings)
 
     @property
     def is_imported(self) -> bool:
@@ -53,10 +69,11 @@ class Evidence(NamedTuple):
 _COUNTS = (
     ("imported", "0, wins, draws, losses, 0, 0", "TRUE"),
     ("borrowed", "0, wins, draws, losses, weight, 0", "TRUE"),
-    ("learned", "1 + forfeit, wins, draws, losses, 0, 0", "TRUE"),
+    ("learned", "1 + kind, wins, draws, losses, 0, 0", "TRUE"),
     ("marks", "0, 0, 0, 0, 0, mark", "mark"),
 )
 _EXPERIENCE = Evidence._fields.index("experience")
+_NO_EVIDENCE = Evidence()
 
 
 def _query(condition: str, opponents: Iterable[str] = ()) -> str:
@@ -104,7 +121,7 @@ def _gathered(rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence]:
     """The general experience must come before one opponent's."""
     moves: dict[str, list[Any]] = {}
     for row in rows:
-        fields, kind = moves.setdefault(row[1], [_NONE, _NONE, _NONE, 0.0, 0, None]), row[2]
+        fields, kind = moves.setdefault(row[1], list(_NO_EVIDENCE)), row[2]
         if kind == _EXPERIENCE:
             experience = Experience._make(row[3:])
             fields[kind] = fields[kind].toward(experience) if fields[kind] else experience
@@ -112,5 +129,5 @@ def _gathered(rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence]:
         tally = Tally._make(row[3:6])
         fields[kind] = tally if fields[kind] is _NONE else tally.plus(fields[kind])
         if row[6] or row[7]:
-            fields[3:5] = max(row[6], fields[3]), row[7] or fields[4]
+            fields[4:6] = max(row[6], fields[4]), row[7] or fields[5]
     return {move: Evidence._make(fields) for move, fields in moves.items()}

@@ -65,7 +65,9 @@ def with_rows(book: Book) -> Iterator[tuple[GameRecord, int]]:
 
 
 def has_game(book: Book, uid: str) -> bool:
-    return bool(book.db.execute("SELECT 1 FROM games WHERE uid = ?", (uid,)).fetchone())
+    """Also as the second part of another."""
+    known = "SELECT 1 FROM games WHERE uid = ?1 UNION ALL SELECT 1 FROM joined_games WHERE uid = ?1"
+    return bool(book.db.execute(known, (uid,)).fetchone())
 
 
 def has_twin(book: Book, record: GameRecord) -> bool:
@@ -113,6 +115,7 @@ def _row(record: GameRecord) -> dict[str, object]:
         "pgn_opponent": record.pgn_opponent,
         "confirmed": record.confirmed,
         "hint": record_hint(record),
+        "weakened": record.weakened,
     }
 
 
@@ -122,7 +125,11 @@ def _record(row: sqlite3.Row) -> GameRecord:
         color=row["color"] == "white",
         line=Line(row["fen"], tuple(row["moves"].split()), bool(row["chess960"])),
         verdict=Verdict(
-            Result(row["result"]), Source(row["source"]), row["reason"], bool(row["forfeit"])
+            Result(row["result"]),
+            Source(row["source"]),
+            row["reason"],
+            bool(row["forfeit"]),
+            row["standing"] and Result(row["standing"]),
         ),
         started=row["started"],
         notes={int(ply): Note(*note) for ply, note in json.loads(row["notes"]).items()},
@@ -132,4 +139,5 @@ def _record(row: sqlite3.Row) -> GameRecord:
         player=row["player"],
         pgn_opponent=row["pgn_opponent"],
         confirmed=bool(row["confirmed"]),
+        weakened=bool(row["weakened"]),
     )

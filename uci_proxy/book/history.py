@@ -15,13 +15,16 @@ class Outcome(NamedTuple):
     source: str
     points: float | None
     """Ours. None after a forfeit, or without a result."""
+    standing: float | None
+    """Ours, for a game of which only that is known."""
 
 
 def outcomes(book: Book) -> list[Outcome]:
     """Oldest first."""
     rows = book.db.execute(
         "SELECT id, color = 'white', iif(pgn_opponent = '', opponent, pgn_opponent), source,"
-        " iif(forfeit, '*', result) FROM games ORDER BY started, id"
+        " iif(forfeit, '*', result), iif(source = 'inferred', standing, '*')"
+        " FROM games WHERE NOT weakened ORDER BY started, id"
     )
     points = {
         (result.value, color): result.half_points(color) / 2
@@ -29,8 +32,8 @@ def outcomes(book: Book) -> list[Outcome]:
         for color in (True, False)
     }
     return [
-        Outcome(row, is_white, opponent, source, points.get((result, is_white)))
-        for row, is_white, opponent, source, result in rows
+        Outcome(row, is_white, opponent, source, *(points.get((own, is_white)) for own in ends))
+        for row, is_white, opponent, source, *ends in rows
     ]
 
 
@@ -46,12 +49,17 @@ def games_page(book: Book, skipped: int, count: int) -> list[GameRecord]:
     return list(games_where(book, page, (count, skipped)))[::-1]
 
 
-def replies_met(book: Book, position: int, opponent: int) -> dict[str, Tally]:
-    """What opponents played here against us, with their results; the commonest first."""
+def replies_met(book: Book, position: int, opponent: int) -> dict[str, tuple[Tally, Tally]]:
+    """What opponents played here, with their results and their standings; the commonest first."""
+    counts = ", ".join(
+        f"total(half_points = {half} AND source {test} 'inferred')"
+        for test in ("!=", "=")
+        for half in range(3)
+    )
     rows = book.db.execute(
-        "SELECT move, total(half_points = 0), total(half_points = 1), total(half_points = 2)"
-        " FROM visits WHERE position = ?1 AND ours = 0 AND (opponent = ?2 OR NOT ?2)"
+        f"SELECT move, {counts} FROM visits JOIN games ON id = game"
+        " WHERE position = ?1 AND ours = 0 AND (visits.opponent = ?2 OR NOT ?2)"
         " GROUP BY move HAVING count(half_points) ORDER BY count(*) DESC",
         (position, opponent),
     )
-    return {move: Tally(*map(int, counts)) for move, *counts in rows}
+    return {row[0]: (Tally(*map(int, row[1:4])), Tally(*map(int, row[4:]))) for row in rows}

@@ -6,7 +6,7 @@ are always those of all kept games. So no import or merge can count a game twice
 
 import itertools
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from uci_proxy.game.result import Tally
 
 _BATCH_PLIES = 1_000_000
 
-OpeningRow = tuple[int, int, bytes, str | None]
+OpeningRow = tuple[int, int, bytes, str | None, int | None]
 
 
 def add_openings(book: Book, openings: Openings) -> int:
@@ -29,15 +29,20 @@ def add_openings(book: Book, openings: Openings) -> int:
     sizes = (2 * np.count_nonzero(moves, axis=1)).tolist()
     blobs = [data[width * row : width * row + size] for row, size in enumerate(sizes)]
     columns = (openings.ids[order].tolist(), openings.half_points[order].tolist(), blobs)
-    return add_opening_rows(
-        book, zip(*columns, [openings.fens[g] for g in order.tolist()], strict=True)
-    )
+    fens, identities = [openings.fens[g] for g in order.tolist()], openings.identities[order]
+    return add_opening_rows(book, list(zip(*columns, fens, identities.tolist(), strict=True)))
 
 
-def add_opening_rows(book: Book, rows: Iterable[OpeningRow]) -> int:
+def add_opening_rows(book: Book, rows: Sequence[OpeningRow]) -> int:
+    # Games that were imported before format 3 get their identity when they come again.
+    if book.db.execute("SELECT 1 FROM imported_games WHERE identity IS NULL").fetchone():
+        book.db.executemany(
+            "UPDATE OR IGNORE imported_games SET identity = ? WHERE id = ? AND identity IS NULL",
+            ((row[4], row[0]) for row in rows if row[4] is not None),
+        )
     book.db.create_function("joined", 2, _joined, deterministic=True)
     return book.db.executemany(
-        "INSERT INTO imported_games VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
+        "INSERT INTO imported_games VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET moves = joined(moves, excluded.moves)"
         " WHERE moves != excluded.moves AND moves != joined(moves, excluded.moves)",
         rows,
@@ -52,20 +57,25 @@ def _joined(first: bytes, second: bytes) -> bytes:
 
 
 def counted_moves(book: Book, marked_ids: Array | None = None) -> Iterator[Array]:
-    """The counts of all kept games, in key order. `marked_ids` must be sorted; None marks all."""
+    """The counts of all kept games, in key order. `marked_ids` are sorted; None marks all."""
 
     def batches() -> Iterator[Array]:
         [(longest,)] = book.db.execute("SELECT max(length(moves)) FROM imported_games")
         width = max(2, longest or 0)
-        stored = book.db.execute("SELECT id, half_points, moves, fen FROM imported_games")
+        stored = book.db.execute(
+            "SELECT id, half_points, moves, fen, ifnull(identity, id) FROM imported_games"
+        )
         while rows := stored.fetchmany(2 * _BATCH_PLIES // width):
-            ids, points, blobs, fens = zip(*rows, strict=True)
+            ids, points, blobs, fens, identities = zip(*rows, strict=True)
             moves = np.array(blobs, f"S{width}").view("<u2").reshape(len(rows), -1)
-            openings = Openings(np.array(ids), np.array(points, np.int8), moves, fens)
-            marked = np.ones(len(rows), bool)
+            openings = Openings(
+                np.array(ids), np.array(points, np.int8), moves, fens, np.array(identities)
+            )
+            marked = np.full(len(rows), marked_ids is None)
             if marked_ids is not None:
-                places = np.minimum(np.searchsorted(marked_ids, openings.ids), len(marked_ids) - 1)
-                marked = marked_ids[places] == openings.ids
+                for own in (openings.ids, openings.identities):
+                    places = np.minimum(np.searchsorted(marked_ids, own), len(marked_ids) - 1)
+                    marked |= marked_ids[places] == own
             yield count_moves(openings, marked)
 
     return totals(batches())
@@ -85,13 +95,14 @@ def recount(book: Book, ids: Array | None, min_games: int | None) -> None:
     for rows in counted_moves(book, ids):
         admitted = rows["tally"].sum(axis=1) >= (min_games or np.inf)
         book.db.executemany(
-            "INSERT OR REPLACE INTO imported VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO imported VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET wins = ?3, draws = ?4, losses = ?5 WHERE (wins, draws, losses) != (?3, ?4, ?5)",
             as_tuples(rows[rows["marked"] & admitted]),
         )
         if had_moves:
             book.db.executemany(
                 "UPDATE imported SET wins = ?3, draws = ?4, losses = ?5"
-                " WHERE position = ?1 AND move = ?2",
+                " WHERE position = ?1 AND move = ?2 AND (wins, draws, losses) != (?3, ?4, ?5)",
                 as_tuples(rows[rows["marked"] & ~admitted]),
             )
 

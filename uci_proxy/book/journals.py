@@ -10,6 +10,7 @@ import threading
 from io import FileIO
 from pathlib import Path
 
+from uci_proxy.book.partial import file_mode
 from uci_proxy.book.pending import journal_folders, remove_file
 from uci_proxy.game.live import Step
 from uci_proxy.locks import FileLock
@@ -18,8 +19,8 @@ from uci_proxy.locks import FileLock
 class _Shelf:
     """One folder's journals. Raises OSError or sqlite3.Error where it cannot write."""
 
-    def __init__(self, folder: Path, is_ours: bool) -> None:
-        self._folder, self._is_ours = folder, is_ours
+    def __init__(self, folder: Path, is_ours: bool, book_path: Path) -> None:
+        self._folder, self._is_ours, self._book_path = folder, is_ours, book_path
         self._owner = os.urandom(8).hex()
         self._numbers = itertools.count()
         self._lock: FileLock | None = None
@@ -31,6 +32,7 @@ class _Shelf:
             self._lock = FileLock(self._folder / f"{self._owner}.lock")
         if not self._spare:
             name = f"{self._owner}.{next(self._numbers):08}.jsonl"
+            (self._folder / name).touch(file_mode(self._book_path))
             self._spare = FileIO(self._folder / name, "a")
 
     def begin(self, steps: list[Step]) -> FileIO:
@@ -68,7 +70,7 @@ class Journals:
 
     def __init__(self, book_path: Path) -> None:
         beside, spare = journal_folders(book_path)
-        self._shelves = [_Shelf(beside, is_ours=False), _Shelf(spare, is_ours=True)]
+        self._shelves = [_Shelf(beside, False, book_path), _Shelf(spare, True, book_path)]
         self._mutex = threading.Lock()
         self._uid, self._steps = "", list[Step]()
         self._journal: FileIO | None = None

@@ -7,7 +7,7 @@ import chess
 from uci_proxy.book.analyses import put_analysis
 from uci_proxy.book.backup import mark_stale
 from uci_proxy.book.depths import put_depths
-from uci_proxy.book.evidence import THINKING, counts_at
+from uci_proxy.book.evidence import THINKING, Kind, counts_at
 from uci_proxy.book.scales import calibration_keys
 from uci_proxy.book.store import Book
 from uci_proxy.book.visits import Step, half_points, steps, trail
@@ -15,13 +15,25 @@ from uci_proxy.game.analysis import Analysis
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.keys import legal_move, move_key, position_key
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.result import Result
+from uci_proxy.game.result import Result, Source, Tally
+from uci_proxy.uci.options import STAND_IN_NAME
 
 LEARNED_PLIES = 40
 """A game teaches this far, or to its last book move if that came later."""
 
 
-def lessons(record: GameRecord) -> set[tuple[int, str]]:
+def counted(record: GameRecord) -> dict[tuple[int, str, int], Tally]:
+    """What the game adds to the table `learned`."""
+    verdict = record.verdict
+    if verdict.outcome is Result.UNKNOWN or record.weakened:
+        return {}
+    is_standing = verdict.source is Source.INFERRED
+    kind = Kind.STANDING if is_standing else Kind.FORFEIT if verdict.forfeit else Kind.RESULT
+    tally = verdict.outcome.tally(record.color)
+    return {(position, move, kind.value): tally for position, move in _lessons(record)}
+
+
+def _lessons(record: GameRecord) -> set[tuple[int, str]]:
     """The positions and moves that a game's result counts for.
 
     Only our own moves: the opponent's results tell how strong it is, not how we would fare.
@@ -43,27 +55,23 @@ def lessons(record: GameRecord) -> set[tuple[int, str]]:
 
 def learn(book: Book, record: GameRecord, row: int, times: int = 1) -> None:
     """Count the game in this row of the log, or with `times` -1 take it back."""
-    _count(book, record, times)
+    count_game(book, record, times)
     trace(book, record, row, times)
 
 
-def _count(book: Book, record: GameRecord, times: int) -> None:
-    verdict = record.verdict
-    if verdict.result is Result.UNKNOWN:
-        return
-    counts = [times * count for count in verdict.result.tally(record.color)]
-    keys = [(position, move, verdict.forfeit) for position, move in lessons(record)]
+def count_game(book: Book, record: GameRecord, times: int = 1) -> None:
+    tallies = counted(record)
     book.db.executemany(
         "INSERT INTO learned VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
         " wins = wins + excluded.wins, draws = draws + excluded.draws,"
         " losses = losses + excluded.losses",
-        [(*key, *counts) for key in keys],
+        [(*key, *(times * count for count in tally)) for key, tally in tallies.items()],
     )
     if times < 0:
         book.db.executemany(
-            "DELETE FROM learned WHERE position = ? AND move = ? AND forfeit = ?"
+            "DELETE FROM learned WHERE position = ? AND move = ? AND kind = ?"
             " AND wins + draws + losses = 0",
-            keys,
+            list(tallies),
         )
 
 
@@ -91,9 +99,9 @@ def trace(book: Book, record: GameRecord, row: int, times: int = 1) -> None:
 
 
 def add_analysis(book: Book, analysis: Analysis) -> bool:
-    """False if the book has a larger analysis of that position."""
+    """False if the book has a larger analysis of that position, and for one by the stand-in."""
     position = position_key(analysis.line.board())
-    if is_new := put_analysis(book, position, analysis):
+    if is_new := analysis.engine != STAND_IN_NAME and put_analysis(book, position, analysis):
         attach(book, position, analysis)
     return is_new
 
@@ -101,7 +109,7 @@ def add_analysis(book: Book, analysis: Analysis) -> bool:
 def add_depths(book: Book, table: DepthTable) -> bool:
     """False if the book has a deeper table of that position."""
     position = position_key(table.line.board())
-    if is_new := put_depths(book, position, table):
+    if is_new := table.engine != STAND_IN_NAME and put_depths(book, position, table):
         attach(book, position, table)
     return is_new
 

@@ -7,10 +7,12 @@ from pathlib import Path
 import chess
 
 from uci_proxy.book import games, imports, settling
-from uci_proxy.book.analyses import all_analyses, put_analysis
-from uci_proxy.book.depths import all_depths, put_depths
+from uci_proxy.book.analyses import all_analyses
+from uci_proxy.book.depths import all_depths
 from uci_proxy.book.editing import editing
+from uci_proxy.book.learning import add_analysis, add_depths
 from uci_proxy.book.marks import all_marks, merge_marks
+from uci_proxy.book.partial import file_mode
 from uci_proxy.book.pending import read_up_to_date
 from uci_proxy.book.profiles import all_profiles, put_profiles
 from uci_proxy.book.relearning import relearn
@@ -19,6 +21,7 @@ from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Source
 from uci_proxy.game.written import WrittenGame
 
+_BATCH = 10_000
 _WORST_FIRST = [Source.UNKNOWN, Source.INFERRED, Source.PGN, Source.REPORTED, Source.RULES]
 
 
@@ -29,23 +32,30 @@ def merge(out: Path, paths: Sequence[Path]) -> None:
             path for path in paths if not (out.exists() and path.exists() and path.samefile(out))
         ]
         sources = [stack.enter_context(read_up_to_date(path)) for path in others]
-        with editing(out) as book:
+        private = min(paths, key=file_mode)
+        with editing(out, like=private) as book:
             from_pgn = _take_out_added(book)
             for source in sources:
                 # One view of a book that proxies may be writing to.
                 source.db.execute("BEGIN")
                 _merge_imported(book, source)
                 merge_marks(book, all_marks(source))
-                for position, analysis in all_analyses(source):
-                    put_analysis(book, position, analysis)
-                for position, table in all_depths(source):
-                    put_depths(book, position, table)
+                for _, analysis in all_analyses(source):
+                    add_analysis(book, analysis)
+                for _, table in all_depths(source):
+                    add_depths(book, table)
                 put_profiles(book, all_profiles(source))
+                for name in ("joined_games", "score_sides"):
+                    rows = source.db.execute(f"SELECT * FROM {name}")
+                    slots = ", ".join("?" * len(rows.description))
+                    book.db.executemany(f"INSERT OR IGNORE INTO {name} VALUES ({slots})", rows)
                 for record, claim in games.with_claims(source):
                     if settling.is_added(record):
                         from_pgn.setdefault(record.uid, (record, claim))
                     else:
                         _merge_record(book, record, claim)
+            for part in list(games.games_where(book, "uid IN joined_games", ())):
+                games.remove_game(book, part)
             for uid in sorted(from_pgn):
                 _merge_added(book, *from_pgn[uid])
             imports.recount(book, None, None)
@@ -53,7 +63,9 @@ def merge(out: Path, paths: Sequence[Path]) -> None:
 
 
 def _merge_imported(book: Book, source: Book) -> None:
-    imports.add_opening_rows(book, source.db.execute("SELECT * FROM imported_games"))
+    rows = source.db.execute("SELECT * FROM imported_games")
+    while batch := rows.fetchmany(_BATCH):
+        imports.add_opening_rows(book, batch)
     imports.borrow(book, source.db.execute("SELECT * FROM borrowed"))
     # Only which moves are in the book; their counts follow from the games.
     book.db.executemany(
@@ -70,15 +82,16 @@ def _take_out_added(book: Book) -> dict[str, tuple[GameRecord, str | None]]:
     return added
 
 
-def _standing(record: GameRecord, claim: str | None) -> tuple[object, ...]:
+def _rank(record: GameRecord, claim: str | None) -> tuple[object, ...]:
     """Of two copies of a record, the one that has met more evidence ranks higher."""
     source = _WORST_FIRST.index(record.verdict.source)
-    return record.confirmed, claim is not None, bool(record.player), source, repr(record)
+    evidence = record.confirmed, claim is not None, bool(record.player), source
+    return len(record.notes), *evidence, repr(record)
 
 
 def _merge_record(book: Book, record: GameRecord, claim: str | None) -> None:
     if known := games.with_claim(book, record.uid):
-        if _standing(*known) >= _standing(record, claim):
+        if _rank(*known) >= _rank(record, claim):
             return
         games.remove_game(book, known[0])
     rival = settling.holder(book, claim, record.color) if claim else None

@@ -1,8 +1,9 @@
 """Find an opponent by a name that a user types."""
 
+from uci_proxy.book.book_error import BookError
 from uci_proxy.book.occasion import name_id
 from uci_proxy.book.profiles import all_profiles
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.store import Book
 
 _NAMES_SHOWN = 8
 

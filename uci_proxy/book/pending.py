@@ -14,12 +14,16 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.score_sides import Probe, records_of
 from uci_proxy.book.settling import record_game
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.store import Book
+from uci_proxy.book.upgrading import count_apart
 from uci_proxy.folders import data_folder
 from uci_proxy.game.live import LiveGame
 from uci_proxy.game.record import GameRecord
 from uci_proxy.locks import FileLock
+from uci_proxy.uci.options import EMPTY, STAND_IN_NAME
 
 _NEW_LOCK_SECONDS = 60
 
@@ -32,22 +36,35 @@ def journal_folders(book_path: Path) -> tuple[Path, Path]:
 
 
 def read_up_to_date(book_path: Path) -> Book:
-    """Open a book for reading, after storing the games of killed proxies if it can be written."""
+    """Open a book for reading, after storing the games of killed proxies if that can be."""
     if any(any(folder.glob("*.jsonl")) for folder in journal_folders(book_path)):
         with contextlib.suppress(BookError), Book.write(book_path, wait=2) as book:
             store_abandoned(book)
-    return Book.read(book_path)
+    return read_for_people(book_path)
 
 
-def store_abandoned(book: Book) -> list[GameRecord]:
+def read_for_people(book_path: Path) -> Book:
+    book = Book.read(book_path)
+    with book.explaining_errors():
+        count_apart(book)
+    return book
+
+
+def store_abandoned(book: Book, probe: Probe = lambda _: None) -> list[GameRecord]:
     """Store the games of proxies that are gone."""
     stored = []
     for journal in itertools.chain(*map(_abandoned, journal_folders(book.path))):
-        records = replay(journal)
-        with book.transaction():
-            stored += [new for record in records if (new := record_game(book, record))]
+        stored += store_game(book, replay(journal), probe)
         remove_file(journal)
     return stored
+
+
+def store_game(book: Book, game: LiveGame | None, probe: Probe) -> list[GameRecord]:
+    """Returns the records that were new."""
+    if not game or not (records := records_of(book, game, probe)):
+        return []
+    with book.transaction():
+        return [new for record in records if (new := record_game(book, record))]
 
 
 def _abandoned(folder: Path) -> Iterator[Path]:
@@ -65,7 +82,7 @@ def _abandoned(folder: Path) -> Iterator[Path]:
         remove_file(lock_path)
 
 
-def replay(journal: Path) -> list[GameRecord]:
+def replay(journal: Path) -> LiveGame | None:
     game = None
     # A power cut can tear the last line, and another proxy may have stored the file by now.
     with contextlib.suppress(FileNotFoundError, ValueError):
@@ -75,7 +92,11 @@ def replay(journal: Path) -> list[GameRecord]:
                     game = LiveGame.begin(step)
                 else:
                     game.apply(step)
-    return game.records() if game else []
+    if game:
+        # A journal of format 1 has no step for these.
+        game.weakened |= game.engine == STAND_IN_NAME
+        game.opponent = "" if game.opponent == EMPTY else game.opponent
+    return game
 
 
 def remove_file(path: Path) -> None:

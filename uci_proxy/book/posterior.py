@@ -45,7 +45,7 @@ def priors(
     """Before any game of ours: for the preferred moves, or else the common enough ones."""
     wins, draws, losses = _NEUTRAL
     most, heaviest, preferred = 0, 0.0, False
-    for (won, drawn, lost), _, _, weight, mark, _ in moves.values():
+    for (won, drawn, lost), _, _, _, weight, mark, _ in moves.values():
         wins, draws, losses = wins + won, draws + drawn, losses + lost
         if mark != _BAN:
             most, heaviest = max(most, won + drawn + lost), max(heaviest, weight)
@@ -53,7 +53,7 @@ def priors(
     total = wins + draws + losses
     mean = (wins + draws / 2) / total
     found = {}
-    for move, ((won, drawn, lost), _, _, weight, mark, _) in moves.items():
+    for move, ((won, drawn, lost), _, _, _, weight, mark, _) in moves.items():
         games = won + drawn + lost
         popularity = float(mark == _PREFER)
         if not preferred and mark != _BAN:
@@ -90,7 +90,8 @@ def posteriors(
     listed = priors(moves, frequency, imported_cap)
     is_open = not listed or moves[next(iter(listed))].mark != _PREFER
     found = {}
-    for move, (_, played, forfeited, _, mark, experience) in moves.items():
+    for move, own in moves.items():
+        played, forfeited, mark, experience = own.played, own.forfeited, own.mark, own.experience
         prior = listed.get(move)
         if not (prior or (is_open and experience and mark != _BAN and experience.suits(occasion))):
             continue

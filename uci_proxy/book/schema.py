@@ -1,5 +1,7 @@
 """The tables of a book. docs/book-format.md explains them."""
 
+import re
+
 APPLICATION_ID = int.from_bytes(b"UCIP")
 
 _VERSION_1 = """
@@ -198,7 +200,56 @@ CREATE TABLE experience (
 ) WITHOUT ROWID
 """
 
-MIGRATIONS = (_VERSION_1, _VERSION_2)
+_VERSION_3 = """
+CREATE TABLE stamp (main TEXT NOT NULL, token TEXT NOT NULL, next TEXT NOT NULL);
+CREATE TABLE joined_games (uid TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE score_sides (engine TEXT PRIMARY KEY, is_whites INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE pgn_sources (path TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE pgn_folders (path TEXT PRIMARY KEY, names BLOB NOT NULL);
+INSERT INTO stamp VALUES ('', '', '');
+ALTER TABLE learned RENAME COLUMN forfeit TO kind;
+ALTER TABLE games ADD COLUMN standing TEXT;
+ALTER TABLE games ADD COLUMN weakened INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE imported_games ADD COLUMN identity INTEGER;
+ALTER TABLE pgn_recent ADD COLUMN targets TEXT NOT NULL DEFAULT '';
+CREATE UNIQUE INDEX imported_games_by_identity ON imported_games (identity)
+"""
+
+GAMES_BEFORE_3 = {
+    "result": "iif(source = 'inferred', '*', result)",
+    "standing": "iif(source IN ('inferred', 'rules'), result, NULL)",
+    "weakened": "engine = 'built-in stand-in'",
+    "opponent": "iif(opponent = '<empty>', '', opponent)",
+}
+"""These columns of today, from a row of format 1 or 2."""
+
+_GAME_COLUMNS = re.findall(
+    r"^    ([a-z_0-9]+) ", _VERSION_1.split("TABLE games")[1].split(";")[0], re.M
+)
+_GAMES_VIEW = ", ".join(
+    f"{value} AS {name}" for name, value in ({c: c for c in _GAME_COLUMNS} | GAMES_BEFORE_3).items()
+)
+_VIEWS_BEFORE_3 = (
+    f"CREATE TEMP VIEW games AS SELECT {_GAMES_VIEW} FROM main.games",
+    "CREATE TEMP VIEW imported_games AS SELECT *, NULL AS identity FROM main.imported_games",
+    "CREATE TEMP VIEW pgn_recent AS SELECT *, '' AS targets FROM main.pgn_recent",
+    "CREATE TEMP VIEW learned AS"
+    " SELECT position, move, forfeit AS kind, wins, draws, losses FROM main.learned",
+)
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
 """Each takes a book to the next version. A released one is never edited."""
 
 VERSION = len(MIGRATIONS)
+TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(MIGRATIONS))
+
+
+def migration(version: int) -> list[str]:
+    return [statement for script in MIGRATIONS[version:] for statement in script.split(";")]
+
+
+def reading_as_current(version: int) -> list[str]:
+    """What lets an older book be read as it is. Its missing tables are empty."""
+    tables = [own for own in migration(version) if re.search("CREATE (TABLE|INDEX)", own)]
+    views = _VIEWS_BEFORE_3 if version < 3 else ()
+    return [*(own.replace("CREATE TABLE", "CREATE TEMP TABLE") for own in tables), *views]

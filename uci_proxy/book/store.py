@@ -1,72 +1,55 @@
 """Open a book file safely, while other processes use it too."""
 
 import contextlib
+import logging
 import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
 
-from uci_proxy.book.schema import APPLICATION_ID, MIGRATIONS, VERSION
-from uci_proxy.errors import UserError
-from uci_proxy.folders import data_folder, starter_book
+from uci_proxy.book import log_owner
+from uci_proxy.book.book_error import BookError, error_kind
+from uci_proxy.book.disks import is_on_network
+from uci_proxy.book.log_owner import sqlite_uri
+from uci_proxy.book.schema import APPLICATION_ID, VERSION, migration, reading_as_current
+from uci_proxy.book.sqlite_version import check_sqlite
+from uci_proxy.folders import data_folder, file_identity, starter_book
 
-_WAL_ATTEMPTS = 5
+_ATTEMPTS = 5
 _TRIAL_SECONDS = 3.0
-
-
-class BookError(UserError):
-    def __init__(self, path: Path, problem: str | sqlite3.Error) -> None:
-        super().__init__(f"book {path}: {_explain(path, problem)}")
-
-
-def _explain(path: Path, problem: str | sqlite3.Error) -> str:
-    if isinstance(problem, str | sqlite3.ProgrammingError):
-        return str(problem)
-    cures = {
-        "BUSY": "Another program is writing to it; try again when that has finished.",
-        "NOTADB": "Choose a book that 'uci-proxy book build' made.",
-        "CORRUPT": "Restore it from a copy.",
-        "FULL": "Free some disk space.",
-        "IOERR": "Check that its disk is not full, and is still there.",
-        "READONLY": "Allow writing to the file, and to those beside it.",
-    }
-    kind = [*getattr(problem, "sqlite_errorname", "").split("_"), "", ""][1]
-    if kind in ("READONLY", "CANTOPEN") and not os.access(path.parent, os.W_OK):
-        return "its folder is read-only. Allow writing there, or move the book."
-    return f"{problem}. {cures.get(kind, 'Check the path and its permissions.')}"
+_QUIET_SECONDS = 1.0
+"""A wait for the lock that is longer is announced."""
+_log = logging.getLogger(__name__)
 
 
 class Book:
     """A connection, for one thread at a time. The modules beside this one hold the queries."""
 
-    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
-        self.path = path
-        self.db = db
-        self.misses_changes = False
-        """True for a reader that would not see what is written later."""
+    def __init__(self, path: Path, mode: str, wait: float) -> None:
+        self.path, self._file, self._mode, self._wait = path, path.resolve(), mode, wait
+        self.db = _connect(self._file, mode, wait)
+        self.version = VERSION
         self.before_commit: Callable[[], None] | None = None
         """Work that the open transaction's changes have made necessary."""
+        self._state = log_owner.file_state(self._file)
+        self._token: str | None = ""
+        self._has_wal = self._has_written = self._is_closed = False
 
     @classmethod
     def read(cls, path: Path, wait: float = 10.0) -> Self:
-        """Open a book without ever changing it."""
+        """Open a book without ever changing what it holds."""
         _require_file(path)
-        # Only a connection that may write tidies away the side files that opening makes, but
-        # it would also fold an existing log into the book.
-        mode = "mode=ro" if Path(f"{path}-wal").exists() else "mode=rw"
-        if not os.access(path.parent, os.W_OK) and mode == "mode=rw":
-            mode = "immutable=1"
-        with cls._opening(path, mode, wait) as book:
-            version = book._version()
-            if version == 0:
+        # Only a connection that may write folds the log into the book when it closes last.
+        is_fixed = not os.access(path.parent, os.W_OK) and not log_owner.has_logs(path.resolve())
+        with cls._opening(path, "immutable=1" if is_fixed else "mode=rw", wait) as book:
+            book.version = book._version()
+            if book.version == 0:
                 raise BookError(path, "the file is empty. Fill it with 'uci-proxy book build'.")
-            # An older book reads as if its missing tables were empty.
-            book._migrate(version, "CREATE TEMP TABLE")
+            for statement in reading_as_current(book.version):
+                book.db.execute(statement)
             book.db.execute("PRAGMA query_only = ON")
-            book.misses_changes = version < VERSION or mode == "immutable=1"
         return book
 
     @classmethod
@@ -83,9 +66,11 @@ class Book:
         elif not path.parent.is_dir():
             raise BookError(path, "its folder does not exist. Create it or correct the path.")
         with cls._opening(path, "mode=rwc", wait) as book:
+            book.db.execute("PRAGMA wal_autocheckpoint = 0")
+            book.db.execute("PRAGMA journal_size_limit = 0")
             if book._version() < VERSION:
                 book._upgrade(seed)
-            book._prefer_wal()
+            book._choose_log()
         return book
 
     @classmethod
@@ -99,18 +84,21 @@ class Book:
     @classmethod
     @contextlib.contextmanager
     def _opening(cls, path: Path, mode: str, wait: float) -> Iterator[Self]:
+        check_sqlite()
         try:
-            db = sqlite3.connect(
-                sqlite_uri(path, mode),
-                wait,
-                isolation_level=None,
-                check_same_thread=False,
-                uri=True,
-            )
+            log_owner.drop_foreign_log(path.resolve())
+        except OSError as error:
+            raise BookError(
+                path,
+                f"it was replaced, and the old book's log lies beside it ({error.strerror}). End"
+                f" the programs that use it, and delete {path.name}-wal and {path.name}-shm.",
+            ) from error
+        try:
+            book = cls(path, mode, wait)
             try:
-                yield cls(path, db)
+                yield book
             except BaseException:
-                db.close()
+                book.close()
                 raise
         except sqlite3.Error as error:
             raise BookError(path, error) from error
@@ -121,7 +109,8 @@ class Book:
             " FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         # SQLite takes a file of one byte for an empty database.
-        if owner != APPLICATION_ID and (owner or version or tables or _size(self.path) == 1):
+        is_one_byte = self._state and self._state[1] == 1
+        if owner != APPLICATION_ID and (owner or version or tables or is_one_byte):
             raise BookError(self.path, "this database is not a uci-proxy book. Choose another.")
         if version > VERSION:
             raise BookError(
@@ -133,52 +122,127 @@ class Book:
     def _upgrade(self, seed: Path | None) -> None:
         """One transaction, so that of many first users one creates the book and the rest wait."""
         with self.transaction():
-            version = self._version()
-            self._migrate(version)
+            if (version := self._version()) == VERSION:
+                return
+            for statement in migration(version):
+                self.db.execute(statement)
             self.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.db.execute(f"PRAGMA user_version = {VERSION}")
-            if seed and version == 0:
-                self._copy_rows(seed)
-            elif 0 < version < VERSION:
-                from uci_proxy.book.relearning import relearn
+            log_owner.stamp(self.db, "")
+            if version or seed:
+                from uci_proxy.book.upgrading import copy_rows, revise
 
-                relearn(self)
+                if version:
+                    revise(self, version)
+                elif seed:
+                    with Book.read(seed) as source:
+                        copy_rows(source, self)
 
-    def _migrate(self, version: int, create: str = "CREATE TABLE") -> None:
-        for script in MIGRATIONS[version:]:
-            for statement in script.replace("CREATE TABLE", create).split(";"):
-                self.db.execute(statement)
-
-    def _copy_rows(self, source: Path) -> None:
-        with Book.read(source) as seed:
-            tables = seed.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            for (table,) in tables.fetchall():
-                rows = seed.db.execute(f'SELECT * FROM "{table}"')
-                slots = ", ".join("?" * len(rows.description))
-                self.db.executemany(f'INSERT INTO "{table}" VALUES ({slots})', rows)
-
-    def _prefer_wal(self) -> None:
+    def _choose_log(self) -> None:
         """With a write-ahead log readers never wait. The switch ignores the busy timeout."""
-        for _ in range(_WAL_ATTEMPTS):
+        if not log_owner.main_token(self._file):
+            with self.transaction():
+                log_owner.stamp(self.db, "")
+        wanted = "DELETE" if is_on_network(self._file) else "WAL"
+        for _ in range(_ATTEMPTS):
             with contextlib.suppress(sqlite3.OperationalError):
-                self.db.execute("PRAGMA journal_mode = WAL")
-                return
+                self.db.execute(f"PRAGMA journal_mode = {wanted}")
+                break
             time.sleep(0.01)
+        self._has_wal = self.db.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        self._token = log_owner.main_token(self._file)
+        if self._has_written:
+            self.bring_main_up_to_date()
+
+    def plain_connection(self) -> sqlite3.Connection:
+        """To the file as it is stored, outside any transaction. Close it before the book."""
+        return _connect(self._file, self._mode.replace("rwc", "rw"), self._wait)
+
+    @property
+    def has_changed(self) -> bool:
+        """Since it was opened. Only a new reader is sure to see a file that was swapped in."""
+        return self._state != log_owner.file_state(self._file)
+
+    @property
+    def _was_moved(self) -> bool:
+        return file_identity(self._file) != (self._state and self._state[0])
+
+    def check_in_place(self) -> None:
+        """Raises BookError unless the path still holds the file that was opened."""
+        if self._was_moved and not self._file.exists():
+            raise BookError(self.path, "it was moved or deleted while in use. Put it back.")
+        token = log_owner.main_token(self._file)
+        owns_log = log_owner.owns_log(self._file, token)
+        is_other = owns_log is False or (not owns_log and self._has_wal and token != self._token)
+        if self._was_moved or is_other:
+            raise BookError(self.path, "it was replaced while in use. Start again.")
+        self._token = token
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         """Takes the write lock first: a transaction that reads first cannot wait for it."""
-        self.db.execute("BEGIN IMMEDIATE")
         try:
+            self._lock()
+            self.check_in_place()
+            log_owner.stamp(self.db, self._token)
+            stamped = self.db.total_changes
             yield
             if self.before_commit:
                 self.before_commit()
+            if self.db.total_changes == stamped:
+                return
+            self.check_in_place()
             self.db.execute("COMMIT")
-        except BaseException:
-            self.db.rollback()
-            raise
+            self._has_written = True
         finally:
+            self.db.rollback()
             self.before_commit = None
+        self.bring_main_up_to_date()
+
+    def _lock(self) -> None:
+        try:
+            if self._wait > _QUIET_SECONDS and not self._try_lock(_QUIET_SECONDS):
+                _log.info("Waiting for %s: another program is writing to it.", self.path)
+            if not self.db.in_transaction:
+                self.db.execute("BEGIN IMMEDIATE")
+        except sqlite3.Error:
+            self.check_in_place()
+            raise
+
+    def _try_lock(self, seconds: float) -> bool:
+        self.db.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+        try:
+            self.db.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error_kind(error) != "BUSY":
+                raise
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {round(1000 * self._wait)}")
+        return self.db.in_transaction
+
+    def bring_main_up_to_date(self) -> None:
+        """So that a copy or a rename of the main file takes every game along.
+
+        The checkpoint runs under the write lock, which keeps it clear of SQLite's WAL-reset bug.
+        If another writer is there first, it does this after its own commit.
+        """
+        with contextlib.suppress(sqlite3.Error, BookError), contextlib.ExitStack() as stack:
+            stack.callback(self.db.rollback)
+            if not self._has_wal or not self._try_lock(0):
+                return
+            self.check_in_place()
+            with contextlib.closing(self.plain_connection()) as other:
+                for _ in range(_ATTEMPTS):
+                    _, logged, copied = other.execute("PRAGMA wal_checkpoint").fetchone()
+                    if logged == copied:
+                        break
+                    time.sleep(0.002)
+            self.db.rollback()
+            # One more commit restarts the log, which then fits no earlier copy of the book.
+            if self._try_lock(0):
+                self.check_in_place()
+                log_owner.stamp(self.db, self._token)
+                self.db.execute("COMMIT")
 
     @contextlib.contextmanager
     def explaining_errors(self) -> Iterator[None]:
@@ -195,7 +259,25 @@ class Book:
             book.db.rollback()
 
     def close(self) -> None:
+        """The last connection to close writes the log into the file, so it must be that file's."""
+        if self._is_closed:
+            return
+        self._is_closed, file, holder = True, self._file, None
+        with contextlib.suppress(sqlite3.Error):
+            if self._was_moved and self._has_written:
+                self.db.execute("PRAGMA wal_checkpoint")
+            elif log_owner.has_logs(file) and self.has_changed:
+                token = log_owner.main_token(file)
+                if token is None or log_owner.owns_log(file, token) is False:
+                    # A connection that cannot write is then the last.
+                    holder = _connect(file, "mode=ro", 0)
+                    holder.execute("PRAGMA user_version")
         self.db.close()
+        if holder:
+            holder.close()
+        if holder or self._was_moved:
+            with contextlib.suppress(OSError):
+                log_owner.drop_foreign_log(file)
 
     def __enter__(self) -> Self:
         return self
@@ -206,8 +288,9 @@ class Book:
             raise BookError(self.path, error) from error
 
 
-def sqlite_uri(path: Path, mode: str) -> str:
-    return f"file:{quote(os.fsencode(path), safe='')}?{mode}"
+def _connect(path: Path, mode: str, wait: float) -> sqlite3.Connection:
+    uri = sqlite_uri(path, mode)
+    return sqlite3.connect(uri, wait, isolation_level=None, check_same_thread=False, uri=True)
 
 
 def is_sqlite(path: Path) -> bool:
@@ -216,10 +299,6 @@ def is_sqlite(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
-
-
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
 
 
 def _require_file(path: Path) -> None:

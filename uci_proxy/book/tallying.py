@@ -26,6 +26,8 @@ class Openings(NamedTuple):
     moves: Array
     """Packed, and padded with 0."""
     fens: Sequence[str | None]
+    identities: Array
+    """Unlike the ids, the same for copies of a game with other tags or annotations."""
 
 
 def count_moves(openings: Openings, marked: Array) -> Array:

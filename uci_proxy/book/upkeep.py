@@ -1,7 +1,6 @@
 """Sum up, check, prune and forget."""
 
 import itertools
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -13,20 +12,20 @@ import sqlite_utils
 from uci_proxy.book import games, imports
 from uci_proxy.book.analyses import all_analyses, count_analyses
 from uci_proxy.book.depths import all_depths, count_depths
-from uci_proxy.book.learning import lessons
+from uci_proxy.book.learning import counted
 from uci_proxy.book.profiles import all_profiles
 from uci_proxy.book.relearning import reattach, relearn
-from uci_proxy.book.schema import MIGRATIONS, VERSION
+from uci_proxy.book.schema import TABLES, VERSION
 from uci_proxy.book.store import Book
+from uci_proxy.book.upgrading import count_apart
 from uci_proxy.book.visits import trail
 from uci_proxy.game.analysis import Analysis
 from uci_proxy.game.depths import DepthTable
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.result import Result, Tally
+from uci_proxy.game.result import Result, Source, Tally
 from uci_proxy.game.written import same_name
 
-_TABLES = re.findall(r"CREATE TABLE (\w+)", "".join(MIGRATIONS))
 _BOOK_MOVES = """(
     SELECT position, move FROM imported UNION SELECT position, move FROM borrowed
     UNION SELECT position, move FROM experience WHERE origin
@@ -38,30 +37,37 @@ def summary(book: Book) -> dict[str, Any]:
     [sizes] = db.query(
         f"SELECT count(DISTINCT position) AS positions, count(*) AS moves FROM {_BOOK_MOVES}"
     )
-    score, sources = Tally(), Counter[str]()
+    scores, sources = {False: Tally(), True: Tally()}, Counter[str]()
     for row in db.query(
-        "SELECT color, result, source, count(*) AS games FROM games GROUP BY 1, 2, 3"
+        "SELECT color, source, iif(source = 'inferred', standing, result) AS outcome,"
+        " count(*) AS games FROM games GROUP BY 1, 2, 3"
     ):
-        tally = Result(row["result"]).tally(row["color"] == "white")
-        score = score.plus(Tally(*(row["games"] * count for count in tally)))
+        tally = Result(row["outcome"]).tally(row["color"] == "white")
+        is_standing = row["source"] == Source.INFERRED
+        scores[is_standing] = scores[is_standing].plus(Tally(*(row["games"] * n for n in tally)))
         sources[row["source"]] += row["games"]
+    [(imported_games, own_games, weakened)] = book.db.execute(
+        "SELECT (SELECT count(*) FROM imported_games), count(*), total(weakened) FROM games"
+    )
     return sizes | {
-        "imported_games": db["imported_games"].count,
+        "imported_games": imported_games,
         "analysed": count_analyses(book),
         "analysed_by_depth": count_depths(book),
         "profiles": {profile.name: profile.depth for profile in all_profiles(book)},
-        "games": db["games"].count,
-        **score._asdict(),
+        "games": own_games,
+        **scores[False]._asdict(),
+        "standings": scores[True]._asdict(),
+        "weakened": int(weakened),
         "sources": dict(sources),
         "bans": db["marks"].count_where("mark < 0"),
         "preferences": db["marks"].count_where("mark > 0"),
-        "format": db.execute("PRAGMA user_version").fetchone()[0],
+        "format": book.version,
         "bytes": book.path.stat().st_size,
     }
 
 
 def file_problems(book: Book, check: str = "quick_check") -> list[str]:
-    for table in _TABLES:
+    for table in TABLES:
         book.db.execute(f"SELECT * FROM {table} LIMIT 0")
     return [row[0] for row in book.db.execute(f"PRAGMA {check}(5)") if row[0] != "ok"]
 
@@ -69,6 +75,7 @@ def file_problems(book: Book, check: str = "quick_check") -> list[str]:
 def problems(book: Book) -> list[str]:
     """Empty for a sound book: its pages, its games, and its counts against those games."""
     try:
+        count_apart(book)
         book.db.execute("BEGIN")
         return (
             file_problems(book, "integrity_check")
@@ -82,14 +89,12 @@ def problems(book: Book) -> list[str]:
 
 
 def _learned_problems(book: Book) -> Iterator[str]:
-    expected: dict[tuple[int, str, bool], Tally] = {}
+    expected: dict[tuple[int, str, int], Tally] = {}
     for record in games.all_games(book):
         if not _is_legal(record):
             yield f"game {record.uid} has an illegal move"
-        elif record.verdict.result is not Result.UNKNOWN:
-            tally = record.verdict.result.tally(record.color)
-            for lesson in lessons(record):
-                key = (*lesson, record.verdict.forfeit)
+        else:
+            for key, tally in counted(record).items():
                 expected[key] = tally.plus(expected.get(key, Tally()))
     rows = book.db.execute("SELECT * FROM learned")
     if wrong := sum(expected.pop(row[:3], None) != row[3:] for row in rows) + len(expected):
@@ -105,7 +110,7 @@ def _graph_problems(book: Book) -> Iterator[str]:
             legal_move(board, m) for m in analysis.scores
         ):
             yield f"the analysis of {board.fen()} does not fit its position"
-    if book.db.execute("PRAGMA user_version").fetchone()[0] < VERSION:
+    if book.version < VERSION:
         return
     # Sums of hashes, since a large book's visits need not fit in memory.
     expected = sum(
@@ -157,6 +162,7 @@ def prune(book: Book, min_games: int, dry_run: bool = False) -> int:
             reattach(book)
     if count and not dry_run:
         sqlite_utils.Database(book.db).vacuum()
+        book.bring_main_up_to_date()
     return int(count)
 
 

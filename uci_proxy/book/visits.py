@@ -28,7 +28,7 @@ class Visit(NamedTuple):
     move: str
     opponent: int
     half_points: int | None
-    """Ours. None after a forfeit, or while the result is unknown."""
+    """Ours. None after a forfeit, or while neither result nor standing is known."""
     cp: int | None
     effort: int | None
     engine: int
@@ -57,8 +57,8 @@ def opponent_id(record: GameRecord) -> int:
 
 def half_points(record: GameRecord) -> int | None:
     verdict = record.verdict
-    is_telling = verdict.result is not Result.UNKNOWN and not verdict.forfeit
-    return verdict.result.half_points(record.color) if is_telling else None
+    is_telling = verdict.outcome is not Result.UNKNOWN and not (verdict.forfeit or record.weakened)
+    return verdict.outcome.half_points(record.color) if is_telling else None
 
 
 def searched_plies(record: GameRecord) -> list[int]:
@@ -69,6 +69,8 @@ def searched_plies(record: GameRecord) -> list[int]:
 
 def trail(record: GameRecord) -> Iterator[tuple[Step, bool, Visit]]:
     """For each ply of the opening: the step, whether it was ours, and what it tells."""
+    if record.weakened:
+        return
     last = max(searched_plies(record) or record.notes, default=_UNSEARCHED_PLIES - 1)
     opponent, points, engine = opponent_id(record), half_points(record), name_id(record.engine)
     for ply, step in enumerate(steps(record.line.cut(min(last + 1, _LAST_PLY)))):

@@ -74,7 +74,7 @@ def likeliest_lines(book: Book, policy: Policy) -> Iterator[Line]:
     def shares_at(position: int) -> dict[str, float]:
         moves = evidence_at(book, position)
         chances = chances_by_move(book, position, moves, policy, _ROUGH_SAMPLES)
-        games = {move: own.imported.games + own.learned.games for move, own in moves.items()}
+        games = {move: own.imported.games + own.played.games for move, own in moves.items()}
         total = sum(games.values()) or 1
         return {move: max(chances.get(move, 0.0), games[move] / total) for move in moves}
 

@@ -8,30 +8,18 @@ import chess
 import click
 
 from uci_proxy.book.policy import Policy
-from uci_proxy.cli.output import FILE
-from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command
+from uci_proxy.cli.output import FILE, READ_BOOK, warn
+from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
-from uci_proxy.folders import default_book, launcher_config, starter_book
+from uci_proxy.folders import default_book, starter_book
 from uci_proxy.game.written import typed_position
 from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, policy_of
+from uci_proxy.proxy.options import BOOK_FILE, policy_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
 
 
-def _own_engine() -> str:
-    """A launcher's commands use the engine that it wraps."""
-    return str(load_config(None).options.get(ENGINE_PATH, "")) if launcher_config() else ""
-
-
-engine_flag = click.option(
-    "--engine",
-    metavar="CMD",
-    default=_own_engine,
-    show_default=False,
-    help="A path or command line. Default: Stockfish, or a launcher's engine.",
-)
 moves_flag = click.option("--moves", default="", help="Moves that lead there, in UCI or SAN.")
 fen_flag = click.option("--fen", help="The position to start from.")
 set_flag = click.option(
@@ -52,6 +40,18 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return decorate
 
 
+engine_flags: Callable[[Any], Any] = together(
+    click.option(
+        "--engine",
+        metavar="CMD",
+        default="",
+        help="A path or command line. Default: the config file's, or else Stockfish.",
+    ),
+    click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For it."),
+    click.option("--config", type=FILE, help="The proxy's TOML file. Default: your own."),
+)
+
+
 def _own_book() -> Path:
     """The book that the proxy uses when it is started with no arguments."""
     if configured := load_config(None).options.get(BOOK_FILE):
@@ -59,14 +59,19 @@ def _own_book() -> Path:
     return default_book() if default_book().exists() else starter_book()
 
 
-book_argument = click.argument("path", metavar="[BOOK]", type=FILE, default=_own_book)
+book_argument = click.argument("path", metavar="[BOOK]", type=READ_BOOK, default=_own_book)
 
 
-def announced_engine(text: str) -> list[str]:
-    command = engine_command(text)
-    if command == STAND_IN:
-        click.echo(STAND_IN_NOTICE, err=True)
-    return command
+def engine_from(flags: Flags) -> Engine:
+    """As the proxy finds it: the flags override the config file."""
+    config = load_config(flags["config"], flags["engine"])
+    for problem in config.problems:
+        warn(problem)
+    return config.engine(assignments(flags["options"]))
+
+
+def announce_engine(name: str) -> None:
+    warn(f"Engine: {name}")
 
 
 def assignments(texts: Iterable[str]) -> dict[str, str]:

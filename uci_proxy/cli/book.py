@@ -11,7 +11,7 @@ _MODULES = {
     "book_read": ("show", "games"),
     "book_traps": ("traps",),
     "book_marks": ("ban", "prefer", "unmark", "marks"),
-    "book_versions": ("snapshot", "merge", "diff", "export"),
+    "book_versions": ("snapshot", "restore", "merge", "diff", "export"),
     "book_upkeep": ("summary", "check", "prune", "forget"),
 }
 

@@ -8,11 +8,21 @@ from typing import Any
 
 import click
 
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, staged_progress, warn
+from uci_proxy.cli.output import (
+    COUNT,
+    FILE,
+    TEXT,
+    check_output,
+    force_flag,
+    json_flag,
+    print_json,
+    staged_progress,
+    warn,
+)
 from uci_proxy.cli.skips import SkipReporter
+from uci_proxy.errors import UserError
 from uci_proxy.formats.building import Builder, is_foreign_book
 from uci_proxy.formats.pgn_openings import Selection
-from uci_proxy.formats.targets import check_text_target
 
 
 def _day(text: str, last: bool) -> str:
@@ -32,7 +42,7 @@ def _day(text: str, last: bool) -> str:
 @click.option("--min-rating", metavar="ELO", type=COUNT, help="For both players.")
 @click.option("--since", metavar="DATE", type=lambda t: _day(t, False), help="As in 2020-06-30.")
 @click.option("--until", metavar="DATE", type=lambda t: _day(t, True), help="Inclusive.")
-@click.option("--player", metavar="NAME", default="", help="Only this player's moves.")
+@click.option("--player", metavar="NAME", type=TEXT, default="", help="Only this player's moves.")
 @click.option(
     "--color",
     "--colour",
@@ -41,6 +51,7 @@ def _day(text: str, last: bool) -> str:
 )
 @click.option("--repertoire", is_flag=True, help="Take every variation as a line to play.")
 @click.option("--skipped", type=FILE, help="List all skipped games here.")
+@force_flag
 @json_flag
 def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Make a book, or add to one.
@@ -61,7 +72,9 @@ def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> N
         flags["color"] and flags["color"] == "white",
     )
     if listing := flags["skipped"]:
-        check_text_target(listing, [out, *inputs])
+        check_output(listing, [out, *inputs])
+        if listing.resolve() == out.resolve():
+            raise UserError(f"{listing} is the book. Choose another file for --skipped.")
     if selection != Selection() and any(map(is_foreign_book, inputs)):
         warn("Only --min-games applies to other books; the other filters are for PGN.")
     with (

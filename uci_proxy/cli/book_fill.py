@@ -1,25 +1,29 @@
 """Commands that put played games into a book."""
 
-import os
 from pathlib import Path
+from typing import Any
 
 import click
 
 from uci_proxy.book.pending import store_abandoned
 from uci_proxy.book.store import Book
-from uci_proxy.cli.arguments import announced_engine, engine_flag
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, staged_progress
+from uci_proxy.cli.arguments import announce_engine, engine_flags, engine_from
+from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json, staged_progress
+from uci_proxy.cli.pool_flags import concurrency_flag, pool_from
 from uci_proxy.cli.skips import SkipReporter
+from uci_proxy.engine.start import start_engine
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_results import learn_from
+from uci_proxy.match.setup import Limits
 from uci_proxy.match.starter import Recipe, make_starter
-from uci_proxy.workers.pool import Pool
 
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
 @click.argument("inputs", metavar="PGN...", type=FILE, nargs=-1, required=True)
-@click.option("--player", metavar="NAME", default="", help="Also add this player's other games.")
+@click.option(
+    "--player", metavar="NAME", type=TEXT, default="", help="Also add this player's other games."
+)
 @json_flag
 def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> None:
     """Settle the book's recorded games from a host's PGN.
@@ -51,11 +55,11 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
 
 @click.command()
 @click.argument("out", type=FILE)
-@engine_flag
+@engine_flags
 @click.option("--games", type=COUNT, default=2400, help="And about as many analyses.")
 @click.option("--nodes", type=COUNT, default=150_000, help="For a position's first analysis.")
-@click.option("--concurrency", type=COUNT, default=os.cpu_count(), help="Games at a time.")
-def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) -> None:
+@concurrency_flag
+def starter(out: Path, games: int, nodes: int, **flags: Any) -> None:
     """Make a new book from an engine's own analysis and play, as the starter book was made.
 
     \b
@@ -64,8 +68,10 @@ def starter(out: Path, engine: str, games: int, nodes: int, concurrency: int) ->
     """
     if out.exists():
         raise UserError(f"{out} exists already. Choose a new name.")
-    announced_engine(engine)
+    engine = engine_from(flags).at_full_strength()
+    with start_engine(engine, Limits().watchdog) as client:
+        announce_engine(client.name)
     units = {"Analysing": "positions", "Playing": "games", "Finding traps": "positions"}
     with staged_progress(units) as progress:
-        make_starter(out, Recipe(engine, games, nodes), Pool(concurrency), progress)
+        make_starter(out, Recipe(engine, games, nodes), pool_from(flags, engine), progress)
     click.echo(f"Made {out} from {games} games. See 'uci-proxy book summary'.")

@@ -1,8 +1,7 @@
 """The `book grow` command."""
 
 import math
-import os
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +14,28 @@ from uci_proxy.book.analyses import count_analyses
 from uci_proxy.book.pending import store_abandoned
 from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import (
-    announced_engine,
-    assignments,
+    announce_engine,
     board_from,
-    engine_flag,
+    engine_flags,
+    engine_from,
     fen_flag,
     moves_flag,
     policy_from,
     set_flag,
 )
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, status_line, warn
+from uci_proxy.cli.output import COUNT, FILE, Number, json_flag, print_json, status_line, warn
+from uci_proxy.cli.pool_flags import pool_flags, pool_from
 from uci_proxy.game.line import Line
 from uci_proxy.match.setup import Limits
-from uci_proxy.workers.pool import Pool
 
 _USUAL_SECONDS = 60.0
 _USUAL_MOVETIME = 200
-_POSITIVE = click.FloatRange(0, min_open=True)
+_POSITIVE = Number(0, min_open=True)
 
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
-@engine_flag
-@click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For the engine.")
+@engine_flags
 @click.option("--seconds", type=_POSITIVE, help="Stop after this long. With no budget: 60.")
 @click.option("--total-nodes", type=COUNT, help="Stop before this many nodes in all.")
 @click.option("--positions", type=COUNT, help="Stop after this many analyses.")
@@ -49,8 +47,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @fen_flag
 @set_flag
 @click.option("--watchdog", type=_POSITIVE, default=Limits().watchdog, help="Seconds of grace.")
-@click.option("--concurrency", type=COUNT, default=os.cpu_count(), help="Engines at a time.")
-@click.option("--scheduler", metavar="ADDRESS", default="", help="Analyse on this Dask cluster.")
+@pool_flags
 @json_flag
 def grow(path: Path, as_json: bool, **flags: Any) -> None:
     """Extend a book by engine analysis, where games go most often or have just been lost.
@@ -65,19 +62,22 @@ def grow(path: Path, as_json: bool, **flags: Any) -> None:
     """
     (measure, effort), budget = _size(flags), _budget(flags)
     focus = _focus(flags, effort)
-    options = assignments(flags["options"])
-    analyst = partial(Analyst, flags["engine"], options, measure, flags["watchdog"])
+    engine, announce = engine_from(flags), cache(announce_engine)
+    analyst = partial(Analyst, engine, measure, flags["watchdog"])
     if budget.effort < effort:
         raise click.UsageError("--total-nodes is too small for one analysis. Lower --nodes.")
-    if not flags["scheduler"]:
-        announced_engine(flags["engine"])
-    pool = Pool(flags["concurrency"], flags["scheduler"])
     with Book.write(path) as book, status_line() as show:
+
+        def report(now: growth.Growing) -> None:
+            announce(now.engine)
+            show(partial(_text, now))
+
         store_abandoned(book)
-        done = growth.grow(book, analyst, focus, budget, pool, lambda n: show(partial(_text, n)))
+        done = growth.grow(book, analyst, focus, budget, pool_from(flags, engine), report)
         total = count_analyses(book)
     if as_json:
-        print_json({"analyses": done.positions, "seconds": done.seconds, "analysed": total})
+        work = {"engine": done.engine, "analyses": done.positions, "seconds": done.seconds}
+        print_json(work | {"analysed": total})
     else:
         click.echo(f"{_text(done)} Analysed positions in {path}: {total}.")
     if done.is_complete:
@@ -117,8 +117,6 @@ def _focus(flags: dict[str, Any], effort: int) -> Focus:
 
 def _budget(flags: dict[str, Any]) -> growth.Budget:
     limits = [flags[name] for name in ("seconds", "total_nodes", "positions")]
-    if math.isnan(flags["seconds"] or 0):
-        raise click.UsageError("--seconds needs a number.")
     if not any(limits):
         return growth.Budget(_USUAL_SECONDS)
     return growth.Budget(*(limit or math.inf for limit in limits))

@@ -9,7 +9,8 @@ from uci_proxy.book.evidence import MARK_NAMES, Mark
 from uci_proxy.book.marks import MarkedMove, all_marks, set_mark
 from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import board_from, book_argument, fen_flag, moves_flag
-from uci_proxy.cli.output import FILE, json_flag, print_json, print_table
+from uci_proxy.cli.output import FILE, TEXT, json_flag, print_json, print_table
+from uci_proxy.formats.reading import reading
 
 
 def _marking(name: str, mark: Mark, purpose: str) -> click.Command:
@@ -20,7 +21,7 @@ def _marking(name: str, mark: Mark, purpose: str) -> click.Command:
     @click.argument("move")
     @moves_flag
     @fen_flag
-    @click.option("--note", default="", help="Why; 'book show' repeats it.")
+    @click.option("--note", type=TEXT, default="", help="Why; 'book show' repeats it.")
     @json_flag
     def command(
         path: Path, move: str, moves: str, fen: str | None, note: str, as_json: bool
@@ -54,7 +55,7 @@ def marks(path: Path, as_json: bool) -> None:
     Example:
       uci-proxy book marks my.sqlite
     """
-    with Book.read(path) as book:
+    with reading(path) as book:
         rows = [_described(marked) for marked in all_marks(book) if marked.mark]
     if as_json:
         print_json(rows)

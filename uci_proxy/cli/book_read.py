@@ -11,7 +11,6 @@ from uci_proxy.book.explain import MoveReport, PositionReport, explain
 from uci_proxy.book.games import all_games
 from uci_proxy.book.occasion import ANYONE
 from uci_proxy.book.opponents import opponent_named
-from uci_proxy.book.pending import read_up_to_date
 from uci_proxy.cli.arguments import (
     board_from,
     book_argument,
@@ -20,7 +19,8 @@ from uci_proxy.cli.arguments import (
     policy_from,
     set_flag,
 )
-from uci_proxy.cli.output import json_flag, print_json, print_table
+from uci_proxy.cli.output import TEXT, json_flag, print_json, print_table
+from uci_proxy.formats.reading import reading
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Tally
 
@@ -32,7 +32,9 @@ _NO_EXPERIENCE = Experience(0.5, 0.0)
 @book_argument
 @moves_flag
 @fen_flag
-@click.option("--opponent", metavar="NAME", help="Against this one, as 'book games' names it.")
+@click.option(
+    "--opponent", metavar="NAME", type=TEXT, help="Against this one, as 'book games' names it."
+)
 @set_flag
 @json_flag
 def show(
@@ -47,14 +49,15 @@ def show(
 
     Counts are wins-draws-losses, and the rest are per cent, for the side that moves. Prior is
     from imported games, Eval from the engine, and Backed from the positions that follow.
-    Score joins them with the learned results. BOOK defaults to your own.
+    Score joins them with the learned results, and with the standings of games whose result is
+    not known. BOOK defaults to your own.
 
     \b
     Example:
       uci-proxy book show my.sqlite --moves "e2e4 e7e5"
     """
     board, policy = board_from(fen, moves), policy_from(settings)
-    with read_up_to_date(path) as book:
+    with reading(path) as book:
         report = explain(
             book, board, policy, opponent_named(book, opponent) if opponent else ANYONE
         )
@@ -85,6 +88,7 @@ def _move_json(move: MoveReport) -> dict[str, object]:
         "imported": move.evidence.imported,
         "learned": move.evidence.learned,
         "forfeits": move.evidence.forfeited,
+        "standings": move.evidence.standings,
         "weight": move.evidence.weight,
         "mark": MARK_NAMES[move.evidence.mark],
         "note": move.note,
@@ -104,9 +108,11 @@ def _move_json(move: MoveReport) -> dict[str, object]:
 
 
 def print_position(report: PositionReport) -> None:
-    headings = ["Move", ">Imported", ">Prior", ">Learned", ">Eval", ">Backed", ">Score"]
+    has_standings = any(move.evidence.standings.games for move in report.moves)
+    headings = ["Move", ">Imported", ">Prior", ">Learned", *[">Standings"] * has_standings]
+    headings += [">Eval", ">Backed", ">Score", ">95%", ">Chosen"]
     if report.moves:
-        print_table([*headings, ">95%", ">Chosen"], map(_move_row, report.moves))
+        print_table(headings, (_move_row(move, has_standings) for move in report.moves))
     for move in report.moves:
         if mark := MARK_NAMES[move.evidence.mark]:
             click.echo(": ".join(filter(None, [f"{move.san} is {mark}", move.note])))
@@ -116,13 +122,14 @@ def print_position(report: PositionReport) -> None:
         click.echo(f"The engine thinks here: {report.out_of_book}.")
 
 
-def _move_row(move: MoveReport) -> list[str]:
+def _move_row(move: MoveReport, has_standings: bool) -> list[str]:
     experience = move.evidence.experience or _NO_EXPERIENCE
     return [
         move.san,
         _tally(move.evidence.imported),
         _per_cent(move.prior),
         _tally(move.evidence.learned),
+        *[_tally(move.evidence.standings)] * has_standings,
         *map(_per_cent, (experience.evaluation, experience.backed_up, move.score)),
         "-".join(f"{100 * end:.0f}" for end in move.interval or ()),
         f"{move.probability:.1%}",
@@ -147,12 +154,13 @@ def games(path: Path, as_json: bool) -> None:
     Example:
       uci-proxy book games my.sqlite --json
     """
-    with read_up_to_date(path) as book:
+    with reading(path) as book:
         records = list(all_games(book))
     if as_json:
         print_json([_game_json(record) for record in records])
     elif records:
-        headings = ["Started (UTC)", "Colour", "Opponent", "Result", "Source", ">Plies", "Opening"]
+        headings = ["Started (UTC)", "Colour", "Opponent", "Result", "Standing", "Source"]
+        headings += [">Plies", "Opening"]
         print_table(headings, map(_game_row, records))
     else:
         click.echo("No games have been played yet.")
@@ -167,6 +175,7 @@ def _game_json(record: GameRecord) -> dict[str, object]:
         "chess960": record.line.chess960,
         "moves": record.line.moves,
         **record.verdict._asdict(),
+        "weakened": record.weakened,
         "engine": record.engine,
         "opponent": record.opponent_name,
         "book_plies": [ply for ply, note in record.notes.items() if note.book],
@@ -184,7 +193,10 @@ def _game_row(record: GameRecord) -> list[object]:
         chess.COLOR_NAMES[record.color],
         record.opponent_name,
         record.verdict.result,
-        record.verdict.source + (" (forfeit)" if record.verdict.forfeit else ""),
+        record.verdict.standing or "",
+        record.verdict.source
+        + " (forfeit)" * record.verdict.forfeit
+        + " (weakened)" * record.weakened,
         len(record.line.moves),
         record.line.cut(_SHOWN_PLIES).san(),
     ]

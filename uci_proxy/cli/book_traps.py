@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from uci_proxy.analysis.trap_list import Trap, best_traps, numbered
+from uci_proxy.book.book_error import BookError
 from uci_proxy.book.depths import count_depths, deepest_table
 from uci_proxy.book.occasion import name_id
-from uci_proxy.book.pending import read_up_to_date
 from uci_proxy.book.profiles import profiled_depth
-from uci_proxy.book.store import BookError
 from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
-from uci_proxy.cli.output import COUNT, json_flag, print_json
+from uci_proxy.cli.output import COUNT, TEXT, json_flag, print_json
+from uci_proxy.formats.reading import reading
 from uci_proxy.game.depths import score_text
 
 _MARGIN = 6
@@ -21,7 +21,9 @@ _MARGIN = 6
 @click.command()
 @book_argument
 @click.option("--depth", type=COUNT, help="How deep the opponent looks. Default: BookTrapDepth.")
-@click.option("--opponent", metavar="NAME", help="Or take that from this one's stored profile.")
+@click.option(
+    "--opponent", metavar="NAME", type=TEXT, help="Or take that from this one's stored profile."
+)
 @click.option("--limit", type=COUNT, default=10, help="How many.")
 @set_flag
 @json_flag
@@ -43,7 +45,7 @@ def traps(
       uci-proxy book traps my.sqlite --depth 4
     """
     policy = policy_from(settings)
-    with read_up_to_date(path) as book:
+    with reading(path) as book:
         profiled = profiled_depth(book, name_id(opponent or ""))
         if opponent and not profiled:
             raise BookError(path, f"no profile of '{opponent}'. Store one with 'profile --save'.")

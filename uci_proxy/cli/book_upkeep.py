@@ -1,15 +1,18 @@
 """Commands that keep a book in order."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
 from uci_proxy.book import upkeep
-from uci_proxy.book.pending import read_up_to_date, store_abandoned
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.pending import store_abandoned
+from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import book_argument
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json
+from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json
+from uci_proxy.formats.reading import as_book_file, reading
+from uci_proxy.game.result import Source
 
 _DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y-%m-%d %H:%M"])
 dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many would go.")
@@ -25,7 +28,7 @@ def summary(path: Path, as_json: bool) -> None:
     Example:
       uci-proxy book summary my.sqlite
     """
-    with read_up_to_date(path) as book:
+    with reading(path) as book:
         facts = upkeep.summary(book)
     if as_json:
         print_json(facts)
@@ -41,6 +44,11 @@ def summary(path: Path, as_json: bool) -> None:
             path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts
         )
     )
+    if facts["sources"].get(Source.INFERRED):
+        stood = "+{wins} ={draws} -{losses}".format(**facts["standings"])
+        click.echo(f"Standings of the games that have no result: {stood}")
+    if facts["weakened"]:
+        click.echo(f"{facts['weakened']} games were played weakened, and taught nothing")
     for name, depth in facts["profiles"].items():
         click.echo(f"{name} looks to depth {depth:.1f}")
 
@@ -56,9 +64,9 @@ def check(path: Path, as_json: bool) -> None:
       uci-proxy book check my.sqlite
     """
     try:
-        with Book.read(path) as book:
+        with as_book_file(path) as file, Book.read(file) as book:
             problems = upkeep.problems(book)
-        failure = BookError(path, f"damaged: {'; '.join(problems[:3])}. Restore it from a copy.")
+        failure = BookError(path, f"damaged: {'; '.join(problems[:3])}. See 'book restore'.")
     except BookError as error:
         problems, failure = [str(error)], error
     if as_json:
@@ -87,9 +95,11 @@ def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
-@click.option("--opponent", metavar="NAME", default="", help="As 'book games' names it.")
-@click.option("--engine", metavar="NAME", default="", help="Our engine, as in 'Stockfish 17'.")
-@click.option("--since", metavar="DATE", type=_DATE, help="From this local day on.")
+@click.option("--opponent", metavar="NAME", type=TEXT, default="", help="As 'book games' names it.")
+@click.option(
+    "--engine", metavar="NAME", type=TEXT, default="", help="Our engine, as in 'Stockfish 17'."
+)
+@click.option("--since", metavar="DATE", type=_DATE, help="From this day on, in UTC.")
 @click.option("--before", metavar="DATE", type=_DATE, help="Up to this day, without it.")
 @click.option("--all", "everything", is_flag=True, help="All games.")
 @click.option("--analysis", is_flag=True, help="Analyses instead: all, or those by --engine.")
@@ -115,8 +125,8 @@ def forget(
     which = upkeep.GameFilter(
         opponent,
         engine,
-        since.timestamp() if since else float("-inf"),
-        before.timestamp() if before else float("inf"),
+        since.replace(tzinfo=UTC).timestamp() if since else float("-inf"),
+        before.replace(tzinfo=UTC).timestamp() if before else float("inf"),
     )
     if analysis:
         if opponent or since or before:

@@ -1,24 +1,35 @@
 """Commands that copy, combine, compare and convert books."""
 
+import contextlib
 from pathlib import Path
 
 import chess
 import click
 
-from uci_proxy.book import merging
+from uci_proxy.book import merging, restoring
 from uci_proxy.book import snapshot as snapshots
 from uci_proxy.book.diffing import Change, biggest_changes
-from uci_proxy.book.pending import read_up_to_date
+from uci_proxy.book.editing import check_target
 from uci_proxy.book.upkeep import summary
 from uci_proxy.cli.arguments import policy_from, set_flag
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, print_table
+from uci_proxy.cli.output import (
+    COUNT,
+    FILE,
+    READ_BOOK,
+    check_output,
+    force_flag,
+    json_flag,
+    print_json,
+    print_table,
+)
 from uci_proxy.formats import exporting
+from uci_proxy.formats.reading import as_book_file, reading
 
 _SHOWN_MOVES = 3
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=READ_BOOK)
 @click.argument("out", type=FILE)
 @json_flag
 def snapshot(path: Path, out: Path, as_json: bool) -> None:
@@ -28,7 +39,9 @@ def snapshot(path: Path, out: Path, as_json: bool) -> None:
     Example:
       uci-proxy book snapshot my.sqlite monday.sqlite
     """
-    with read_up_to_date(path) as book:
+    if not out.exists():
+        check_target(out)
+    with reading(path) as book:
         snapshots.snapshot(book, out)
     if as_json:
         print_json({"out": str(out)})
@@ -37,8 +50,27 @@ def snapshot(path: Path, out: Path, as_json: bool) -> None:
 
 
 @click.command()
+@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("source", metavar="SNAPSHOT", type=READ_BOOK)
+@json_flag
+def restore(path: Path, source: Path, as_json: bool) -> None:
+    """Go back to a snapshot, even while proxies are using the book. The old book is kept.
+
+    \b
+    Example:
+      uci-proxy book restore my.sqlite monday.sqlite
+    """
+    with as_book_file(source) as file:
+        kept = restoring.restore(path, file)
+    if as_json:
+        print_json({"book": str(path), "old_book": kept and str(kept)})
+    else:
+        click.echo(f"{path} now holds {source}." + f" The old book is kept as {kept}." * bool(kept))
+
+
+@click.command()
 @click.argument("out", type=FILE)
-@click.argument("paths", metavar="BOOK...", type=FILE, nargs=-1, required=True)
+@click.argument("paths", metavar="BOOK...", type=READ_BOOK, nargs=-1, required=True)
 @json_flag
 def merge(out: Path, paths: tuple[Path, ...], as_json: bool) -> None:
     """Merge books into OUT, which may be one of them. A game in several counts once.
@@ -47,8 +79,9 @@ def merge(out: Path, paths: tuple[Path, ...], as_json: bool) -> None:
     Example:
       uci-proxy book merge all.sqlite desktop.sqlite laptop.sqlite
     """
-    merging.merge(out, paths)
-    with read_up_to_date(out) as book:
+    with contextlib.ExitStack() as stack:
+        merging.merge(out, [stack.enter_context(as_book_file(path)) for path in paths])
+    with reading(out) as book:
         facts = summary(book)
     if as_json:
         print_json(facts)
@@ -57,8 +90,8 @@ def merge(out: Path, paths: tuple[Path, ...], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("a", type=FILE)
-@click.argument("b", type=FILE)
+@click.argument("a", type=READ_BOOK)
+@click.argument("b", type=READ_BOOK)
 @click.option("--limit", type=COUNT, default=20, help="How many positions to list.")
 @set_flag
 @json_flag
@@ -69,7 +102,7 @@ def diff(a: Path, b: Path, limit: int, settings: tuple[str, ...], as_json: bool)
     Example:
       uci-proxy book diff monday.sqlite my.sqlite
     """
-    with read_up_to_date(a) as first, read_up_to_date(b) as second:
+    with reading(a) as first, reading(b) as second:
         changes = biggest_changes(first, second, policy_from(settings), limit)
     if as_json:
         print_json({"changes": list(map(_change_json, changes))})
@@ -96,8 +129,9 @@ def _change_row(change: Change) -> list[str]:
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=READ_BOOK)
 @click.argument("out", type=FILE)
+@force_flag
 @click.option("--depth", metavar="PLIES", type=COUNT, help="For PGN and EPD. Default: all.")
 @click.option("--limit", type=COUNT, help="For PGN and EPD: only so many, likeliest first.")
 @click.option("--games", "own_games", is_flag=True, help="Write our own games, not the lines.")
@@ -120,8 +154,9 @@ def export(
     """
     if out.suffix.lower() == ".bin" and (depth or limit):
         raise click.UsageError("--depth and --limit are for PGN and EPD.")
+    check_output(out, [path])
     policy = policy_from([f"BookDepth={min(depth or 1000, 1000)}", *settings])
-    with read_up_to_date(path) as book:
+    with reading(path) as book:
         written = exporting.export(book, out, policy, limit, own_games)
     if as_json:
         print_json({"out": str(out), "entries": written})

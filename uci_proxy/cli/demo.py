@@ -1,7 +1,9 @@
 """The `demo` command."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import chess
 import click
@@ -9,53 +11,69 @@ import click
 from uci_proxy.book.explain import explain
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import Book
-from uci_proxy.cli.arguments import announced_engine, engine_flag
+from uci_proxy.cli.arguments import engine_flags, engine_from
 from uci_proxy.cli.book_read import print_position
-from uci_proxy.cli.output import progress
+from uci_proxy.cli.output import COUNT, progress, warn
+from uci_proxy.cli.pool_flags import pool_from
 from uci_proxy.cli.sprt import run_comparison
-from uci_proxy.folders import starter_book
+from uci_proxy.engine.command import STAND_IN, STAND_IN_CURE, engine_command
+from uci_proxy.match import wording
 from uci_proxy.match.coordinator import Logistics
-from uci_proxy.match.demo import ADJUDICATION, play_through_proxy, quick_limits
-from uci_proxy.match.lineup import NO_BOOK, Conditions
+from uci_proxy.match.demo import GAMES, demo_conditions
+from uci_proxy.match.lineup import NO_BOOK, Conditions, Opponent, training_lineup
+from uci_proxy.match.setup import Growth
 from uci_proxy.match.standings import Question
-from uci_proxy.match.wording import conclusion, score_text, standing
+from uci_proxy.match.train import train
 from uci_proxy.stats.sprt import Sprt
-from uci_proxy.workers.pool import Pool
 
 
 @click.command()
-@engine_flag
-@click.option("--games", type=click.IntRange(min=1), default=40, help="Games to learn from.")
-def demo(engine: str, games: int) -> None:
-    """Watch a book learn and be tested, in about a minute. Your own book is not touched.
+@engine_flags
+@click.option("--games", type=COUNT, default=GAMES, help="Games to learn from.")
+def demo(games: int, **flags: Any) -> None:
+    """Watch an empty book learn, and be tested on fresh games. It takes about a minute.
+
+    Your own book is not touched.
 
     \b
     Example:
       uci-proxy demo
     """
-    command = announced_engine(engine)
-    _show("White's first move in the starter book:", starter_book())
-    click.echo(f"\nThe proxy now plays {games} quick games against its own engine without a book.")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "demo.sqlite"
-        with progress("Games", games) as bar:
-            for score in play_through_proxy(command, path, games):
-                bar.advance(score_text(score))
-        _show("\nThe same choice after learning from them:", path)
-        click.echo("\nIs this book better than none? Fresh games, with the book frozen, decide.")
-        comparison = run_comparison(
-            (str(path), NO_BOOK),
-            (Policy(), Policy()),
-            Conditions(quick_limits(command), ADJUDICATION, engine),
-            Question(Sprt(0, 100), max_games=4 * games),
-            Logistics(Pool(), Path(folder) / "match.jsonl"),
+    engine = engine_from(flags)
+    if engine_command(engine.command) == STAND_IN:
+        warn(f"No Stockfish was found, so a weak built-in stand-in is playing. {STAND_IN_CURE}")
+    conditions, pool = demo_conditions(engine), pool_from({"concurrency": 0}, engine)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "learned.sqlite")
+        click.echo(f"An empty book plays {games} quick games against the bare engine, and learns.")
+        _learn(path, conditions, games, Logistics(pool, Path(folder, "training.jsonl")))
+        click.echo("\nWhite's first move, as the book now sees it:")
+        with Book.read(path) as book:
+            print_position(explain(book, chess.Board(), Policy()))
+        click.echo("\nIs it better than no book? Fresh games decide, with the book frozen.")
+        question = Question(Sprt(0, 100, beta=0.01), max_games=3 * games)
+        logistics = Logistics(pool, Path(folder, "test.jsonl"))
+        policies = Policy(), Policy()
+        comparison = run_comparison((str(path), NO_BOOK), policies, conditions, question, logistics)
+    click.echo(wording.standing(comparison))
+    click.echo(wording.conclusion(comparison, resumable=False))
+    click.echo(
+        f"Setting: {wording.conditions(comparison.setup, comparison.census)} Searches this small, "
+        "and the opponent that it trained against, favour a book: at real clocks it gains far less."
+    )
+    if comparison.interrupted:
+        raise click.Abort
+
+
+def _learn(path: Path, conditions: Conditions, games: int, logistics: Logistics) -> None:
+    Book.write(path, create=True).close()
+    against = replace(conditions, opponents=[Opponent(NO_BOOK)])
+    setup, books = training_lineup(Policy(frequency=0), Growth(), against)
+    with progress("Games", games) as bar:
+        done = train(
+            *(path, setup, books, games, logistics),
+            lambda now: bar.reach(now.census.games, wording.score_text(now.census.scores[0])),
         )
-    click.echo(standing(comparison))
-    click.echo(conclusion(comparison, resumable=comparison.interrupted))
-    click.echo("For a longer test, run: uci-proxy --sprt starter none --nodes 1000")
-
-
-def _show(title: str, path: Path) -> None:
-    click.echo(title)
-    with Book.read(path) as book:
-        print_position(explain(book, chess.Board(), Policy()))
+    if done.interrupted:
+        raise click.Abort
+    click.echo(f"It learned from {done.learned_games} games and {len(done.analyses)} analyses.")

@@ -2,7 +2,7 @@
 
 import click
 
-from uci_proxy.cli.output import json_flag, print_json
+from uci_proxy.cli.output import TEXT, json_flag, print_json
 from uci_proxy.folders import data_folder, typed_path
 from uci_proxy.hosts.launchers import make_launcher
 
@@ -10,7 +10,9 @@ from uci_proxy.hosts.launchers import make_launcher
 @click.command()
 @click.argument("engines", metavar="ENGINE...", nargs=-1, required=True)
 @click.option("--folder", metavar="DIR", help="Default: 'launchers' in the data folder.")
-@click.option("--name", default="", help="For one engine's files. Default: its own name.")
+@click.option(
+    "--name", type=TEXT, default="", help="For one engine's files. Default: its own name."
+)
 @click.option("--results", metavar="PGN", help="The file that the host writes.")
 @json_flag
 def launcher(

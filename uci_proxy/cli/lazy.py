@@ -19,5 +19,5 @@ class LazyGroup(click.Group):
         if cmd_name not in self.homes:
             return None
         module = importlib.import_module(f"{__package__}.{self.homes[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
         return command

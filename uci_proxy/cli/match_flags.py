@@ -1,6 +1,5 @@
 """The flags that `sprt` and `train` share, and what they become."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -8,20 +7,22 @@ import click
 
 from uci_proxy.cli.arguments import (
     Flags,
-    announced_engine,
     assignments,
-    engine_flag,
+    engine_flags,
+    engine_from,
     set_flag,
     together,
 )
-from uci_proxy.cli.output import COUNT, FILE, html_flag, json_flag, warn
+from uci_proxy.cli.output import COUNT, FILE, Number, html_flags, json_flag, warn
+from uci_proxy.cli.pool_flags import pool_flags, pool_from
 from uci_proxy.match.coordinator import Logistics
-from uci_proxy.match.lineup import NO_BOOK, Conditions
-from uci_proxy.match.setup import USUAL_CLOCK, Adjudication, Limits, Streak, TimeControl
+from uci_proxy.match.judge import USUAL_GAMES
+from uci_proxy.match.lineup import NO_BOOK, Conditions, Opponent
+from uci_proxy.match.openings import Suite
+from uci_proxy.match.setup import USUAL_CLOCK, Adjudication, Judging, Limits, Streak, TimeControl
 from uci_proxy.match.standings import Question
 from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.sprt import Sprt
-from uci_proxy.workers.pool import Pool
 
 _LIMITS = Limits()
 option = click.option
@@ -48,24 +49,42 @@ test_flags: Callable[[Any], Any] = together(
 )
 
 match_flags: Callable[[Any], Any] = together(
-    engine_flag,
-    option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For the engine."),
+    engine_flags,
     set_flag,
     option("--opponent", "opponents", metavar="BOOK|CMD", multiple=True, help="A third player."),
-    option("--opponent-book", metavar="BOOK", default=NO_BOOK, help="For an opposing engine."),
+    option(
+        "--opponent-book",
+        metavar="BOOK",
+        multiple=True,
+        help="For an opposing engine: once for all, or once for each --opponent.",
+    ),
+    option(
+        "--opponent-odds",
+        metavar="TIMES",
+        type=Number(0.001, 1000),
+        multiple=True,
+        help="Its time or nodes, as a multiple of ours: once for all, or once for each.",
+    ),
     option("--opponent-option", "opponent_options", metavar="NAME=VALUE", multiple=True),
     option("--opponent-depth", type=COUNT, help="The third player searches just this deep."),
     option("--tc", metavar="TC", type=TimeControl.parse, help="As in 10+0.1. Default: 1+0.01."),
     option("--nodes", type=COUNT, help="Nodes a move."),
     option("--depth", type=COUNT, help="Depth a move."),
     option("--movetime", metavar="MS", type=COUNT, help="Milliseconds a move."),
-    option("--jitter", type=click.FloatRange(0, 1), default=_LIMITS.jitter, help="Of --nodes."),
-    option("--margin", type=click.FloatRange(0), default=_LIMITS.margin, help="Seconds of grace."),
+    option("--jitter", type=Number(0, 1), default=_LIMITS.jitter, help="Of --nodes."),
+    option("--margin", type=Number(0), default=_LIMITS.margin, help="Seconds of grace."),
     option(
         "--watchdog",
-        type=click.FloatRange(0, min_open=True),
+        type=Number(0, min_open=True),
         default=_LIMITS.watchdog,
-        help="Seconds for a search without a clock.",
+        help="Seconds for a search without a clock, and for an engine's first one.",
+    ),
+    option("--openings", type=FILE, help="A PGN or EPD suite; each opening is played as a pair."),
+    option("--opening-plies", metavar="N", type=COUNT, help="Of each PGN line. Default: all."),
+    option(
+        "--opening-order",
+        type=click.Choice(["sequential", "random"], case_sensitive=False),
+        default="sequential",
     ),
     option("--resign", metavar="CP,MOVES", type=_streak, help="Adjudicate wins, as in 600,3."),
     option("--draw", metavar="CP,MOVES[,FROM]", type=_streak, help="And draws, as in 10,8,40."),
@@ -74,13 +93,31 @@ match_flags: Callable[[Any], Any] = together(
     option("--three-way", is_flag=True, help="A is better, B is better, or neither by --elo1."),
     option("--single", is_flag=True, help="Test on single games, not on pairs."),
     option("--max-games", type=COUNT, help="End the test undecided after this many."),
-    option("--concurrency", type=COUNT, default=os.cpu_count(), help="Games at a time."),
-    option("--scheduler", metavar="ADDRESS", default="", help="Play on this Dask cluster."),
+    option(
+        "--judge-at",
+        metavar="PLY",
+        type=click.IntRange(1, 400),
+        help="Score the test's games by the evaluation and the clocks there, as in 30.",
+    ),
+    option(
+        "--play-out",
+        metavar="SHARE",
+        type=Number(0, 1),
+        default=Judging(0).play_out,
+        help="Of the judged games, played to the end as a check.",
+    ),
+    option(
+        "--calibration-games",
+        type=COUNT,
+        default=USUAL_GAMES,
+        help="Full games behind the judge. They are kept for later tests.",
+    ),
+    pool_flags,
     option("--pgn", type=FILE, help="Append the games to this file."),
     option("--journal", type=FILE, help="Keep the match here, not in the data folder."),
     option("--fresh", is_flag=True, help="Do not resume an earlier run."),
     option("--seed", type=click.IntRange(0), default=0, help="0 seeds from the system."),
-    html_flag,
+    html_flags,
     json_flag,
 )
 
@@ -88,20 +125,34 @@ match_flags: Callable[[Any], Any] = together(
 def conditions_from(flags: Flags) -> Conditions:
     nodes, depth, movetime = (flags[name] or 0 for name in ("nodes", "depth", "movetime"))
     clock = flags["tc"] or (None if nodes or depth or movetime else USUAL_CLOCK)
-    if flags["opponent_depth"] and not flags["opponents"]:
-        raise click.UsageError("--opponent-depth needs an --opponent, such as 'none'.")
-    if not flags["scheduler"]:
-        announced_engine(flags["engine"])
+    for name in ("opponent_depth", "opponent_book", "opponent_odds"):
+        if flags[name] and not flags["opponents"]:
+            raise click.UsageError(
+                f"--{name.replace('_', '-')} needs an --opponent, such as 'none'."
+            )
+    if flags["opponent_odds"] and (flags["opponent_depth"] or not (clock or nodes or movetime)):
+        raise click.UsageError(
+            "--opponent-odds scales a clock, --nodes or --movetime, not a depth."
+        )
+    books, odds = _for_each(flags, "opponent_book", NO_BOOK), _for_each(flags, "opponent_odds", 1.0)
     return Conditions(
         Limits(clock, nodes, depth, movetime, flags["jitter"], flags["margin"], flags["watchdog"]),
         Adjudication(flags["resign"], flags["draw"], flags["max_moves"]),
-        flags["engine"],
-        assignments(flags["options"]),
-        flags["opponents"],
-        flags["opponent_book"],
+        engine_from(flags),
+        list(map(Opponent, flags["opponents"], books, odds)),
         assignments(flags["opponent_options"]),
         flags["opponent_depth"] or 0,
+        Judging(flags["judge_at"], flags["play_out"]) if flags["judge_at"] else None,
     )
+
+
+def _for_each(flags: Flags, name: str, usual: object) -> list[Any]:
+    values, count = list(flags[name] or [usual]), len(flags["opponents"])
+    if len(values) not in (1, count):
+        raise click.UsageError(
+            f"Give --{name.replace('_', '-')} once, or once for each --opponent."
+        )
+    return values if len(values) == count else values * count
 
 
 def sprt_from(flags: Flags) -> Sprt:
@@ -110,9 +161,18 @@ def sprt_from(flags: Flags) -> Sprt:
 
 def question_from(flags: Flags) -> Question:
     most, play_all = flags["max_games"] or 0, flags.get("play_all", False)
-    return Question(sprt_from(flags), flags["three_way"], flags["single"], most, play_all)
+    modes = flags["three_way"], flags["single"]
+    return Question(sprt_from(flags), *modes, most, play_all, flags["calibration_games"])
 
 
-def logistics_from(flags: Flags) -> Logistics:
-    pool = Pool(flags["concurrency"], flags["scheduler"])
-    return Logistics(pool, flags["journal"], flags["pgn"], flags["fresh"], flags["seed"], warn)
+def logistics_from(flags: Flags, conditions: Conditions) -> Logistics:
+    if flags["opening_plies"] and not flags["openings"]:
+        raise click.UsageError("--opening-plies goes with --openings.")
+    if flags["openings"] and flags["pgn"] and flags["openings"].resolve() == flags["pgn"].resolve():
+        raise click.UsageError("--pgn would write into the --openings. Name another file.")
+    is_shuffled = flags["opening_order"] == "random"
+    suite = flags["openings"] and Suite(flags["openings"], flags["opening_plies"], is_shuffled)
+    pool = pool_from(flags, conditions.engine)
+    return Logistics(
+        pool, flags["journal"], flags["pgn"], flags["fresh"], flags["seed"], warn, suite
+    )

@@ -2,24 +2,76 @@
 
 import contextlib
 import json
+import logging
+import math
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from uci_proxy.book.partial import remove_leftovers
+from uci_proxy.folders import STARTER, starter_book
+from uci_proxy.formats.targets import check_replaceable
+from uci_proxy.text import decode
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 # rich is imported where it is used: it takes as long to load as a small import takes to run.
-COUNT = click.IntRange(min=1)
-FILE = click.Path(path_type=Path)
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 _PLAIN_REPORTS = 10
 _PLAIN_SECONDS = 10
+
+
+class _File(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(os.fsdecode(super().convert(value, param, ctx)))
+        remove_leftovers(path)
+        return path
+
+
+class _ReadBook(_File):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_starter = str(value).lower() == STARTER and not Path(value).is_file()
+        return starter_book() if is_starter else super().convert(value, param, ctx)
+
+
+class Number(click.FloatRange):
+    """Its bounds let NaN and infinity pass."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not math.isfinite(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
+def text(value: str) -> str:
+    """A name or a note, read as files are if a script passed it in another encoding."""
+    return decode(value.encode("utf-8", "surrogateescape"))
+
+
+COUNT = click.IntRange(1, 10**12)
+FILE = _File()
+READ_BOOK = _ReadBook()
+TEXT = click.types.FuncParamType(text)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+force_flag = click.option(
+    "--force",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=lambda ctx, _, value: ctx.meta.update(force=value),
+    help="Replace an output file that exists.",
+)
+
+
+def check_output(path: Path, in_use: Iterable[Path] = ()) -> None:
+    """For a command that has `force_flag`."""
+    check_replaceable(path, click.get_current_context().meta.get("force", False), in_use)
 
 
 def output_file(*endings: str) -> Callable[[str], Path]:
@@ -31,6 +83,7 @@ def output_file(*endings: str) -> Callable[[str], Path]:
             raise ValueError(f"name a file that ends in {' or '.join(endings)}")
         if not path.parent.is_dir():
             raise ValueError(f"the folder {path.parent} does not exist")
+        check_output(path)
         return path
 
     return file
@@ -39,6 +92,10 @@ def output_file(*endings: str) -> Callable[[str], Path]:
 html_flag = click.option(
     "--html", metavar="FILE", type=output_file(".html", ".htm"), help="Write a page to look at."
 )
+
+
+def html_flags(command: Any) -> Any:
+    return html_flag(force_flag(command))
 
 
 def _console(stderr: bool = False) -> "Console":
@@ -74,6 +131,13 @@ def print_table(
 def warn(message: str) -> None:
     # Not click.echo: a live display replaces sys.stderr, to keep such lines above itself.
     print(message, file=sys.stderr, flush=True)
+
+
+class Warnings(logging.Handler):
+    """For what the lower layers have to say while they wait."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 class ProgressBar:

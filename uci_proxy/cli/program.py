@@ -1,13 +1,17 @@
 """The program's own flags, and its list of commands."""
 
+import logging
+
 import click
 
 from uci_proxy import __version__
+from uci_proxy.book.partial import remove_all_leftovers
 from uci_proxy.cli.lazy import LazyGroup
+from uci_proxy.cli.output import Warnings
 from uci_proxy.errors import UserError
 
 _COMMANDS = (
-    *("analyse", "book", "demo", "doctor", "launcher"),
+    *("analyse", "book", "cluster-key", "demo", "doctor", "launcher"),
     *("profile", "sprt", "stats", "train", "view"),
 )
 
@@ -23,6 +27,10 @@ class _Program(LazyGroup):
             return super().invoke(ctx)
         except UserError as error:
             raise click.ClickException(" ".join(str(error).splitlines())) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"{error.object!a} is not UTF-8 text. Rename it, or type it again."
+            ) from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -32,7 +40,7 @@ class _Program(LazyGroup):
 
 @click.group(
     cls=_Program,
-    homes={name: name for name in _COMMANDS},
+    homes={name: name.replace("-", "_") for name in _COMMANDS},
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
@@ -55,6 +63,9 @@ def program(ctx: click.Context, engine: str, book: str, config: str, log: str) -
     if ctx.invoked_subcommand:
         if engine or book or config or log:
             raise click.UsageError(f"Put options after '{ctx.invoked_subcommand}', not before it.")
+        logger = logging.getLogger(__name__.partition(".")[0])
+        logger.handlers, logger.level = [Warnings()], logging.INFO
+        remove_all_leftovers()
         return
     from uci_proxy.proxy.launch import run_proxy
 

@@ -7,14 +7,17 @@ import click
 from uci_proxy.book.policy import Policy
 from uci_proxy.cli.arguments import policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
-from uci_proxy.cli.output import print_json, status_line, warn
+from uci_proxy.cli.output import print_json, status_line
+from uci_proxy.game.result import Tally
 from uci_proxy.match import wording
 from uci_proxy.match.census import Census
 from uci_proxy.match.compare import Comparison, compare
 from uci_proxy.match.coordinator import Logistics
+from uci_proxy.match.estimators import A, B
+from uci_proxy.match.judge import CLOCK, PAWN
 from uci_proxy.match.lineup import Conditions, comparison_lineup
 from uci_proxy.match.setup import Setup
-from uci_proxy.match.standings import A, B, Question, Standings
+from uci_proxy.match.standings import Question
 
 
 @click.command()
@@ -23,35 +26,37 @@ from uci_proxy.match.standings import A, B, Question, Standings
 @match_flags
 @click.option("--set-a", metavar="NAME=VALUE", multiple=True, help="A book option for A alone.")
 @click.option("--set-b", metavar="NAME=VALUE", multiple=True, help="A book option for B alone.")
-@click.option("--play-all", is_flag=True, help="Play all --max-games, for an unbiased Elo.")
+@click.option("--play-all", is_flag=True, help="Play all --max-games, even after a verdict.")
 def sprt(a: str, b: str, **flags: Any) -> None:
     """Is book A stronger than book B? Also spelled --sprt.
 
-    Each is a file, 'starter' or 'none'. Neither is changed. After Ctrl-C, the same command
-    goes on where it stopped.
+    Each is a book, a Polyglot .bin, 'starter' or 'none'. Neither is changed. After Ctrl-C, the
+    same command goes on where it stopped.
 
     \b
     Example:
       uci-proxy --sprt new.sqlite old.sqlite --nodes 5000 --elo0 0 --elo1 20
+      uci-proxy --sprt new.sqlite old.bin --tc 10+0.1 --judge-at 30
     """
     policies = [policy_from([*flags["settings"], *flags[own]]) for own in ("set_a", "set_b")]
+    conditions = conditions_from(flags)
     comparison = run_comparison(
         (a, b),
         (policies[0], policies[1]),
-        conditions_from(flags),
+        conditions,
         question_from(flags),
-        logistics_from(flags),
+        logistics_from(flags, conditions),
     )
     if flags["as_json"]:
         print_json(comparison_json(comparison))
     else:
         print_comparison(comparison)
+    if comparison.interrupted:
+        raise click.ClickException("interrupted. Repeat the command to go on.")
     if flags["html"]:
         from uci_proxy.report.reports import write_test
 
         write_test(flags["html"], comparison)
-    if comparison.interrupted:
-        raise click.ClickException("interrupted. Repeat the command to go on.")
 
 
 def run_comparison(
@@ -62,7 +67,6 @@ def run_comparison(
     logistics: Logistics,
 ) -> Comparison:
     setup, files = comparison_lineup(books, policies, conditions)
-    warn(wording.forecast(Standings(question, bool(conditions.opponents))))
     with status_line() as show:
         return compare(setup, files, question, logistics, lambda c: show(lambda: wording.status(c)))
 
@@ -70,17 +74,22 @@ def run_comparison(
 def print_comparison(comparison: Comparison) -> None:
     standings, census = comparison.standings, comparison.census
     found = standings.estimate
-    click.echo(wording.standing(comparison))
-    click.echo(f"Distinct games: {census.distinct_games}  Pairs, worst first: {standings.pairs}")
-    if not found.degenerate:
-        click.echo(wording.nelo_text(found))
-    for line in wording.fault_lines(comparison.setup, census):
-        click.echo(line)
-    click.echo(wording.conclusion(comparison))
+    pairs = "" if standings.judges else f"  Pairs, worst first: {standings.results.pairs}"
+    lines = [
+        wording.conditions(comparison.setup, census),
+        wording.standing(comparison),
+        *[wording.nelo_text(found)] * (not found.degenerate),
+        f"Distinct games: {census.distinct_games}{pairs}",
+        *wording.detail_lines(comparison),
+        *wording.fault_lines(comparison.setup, census),
+        wording.conclusion(comparison),
+    ]
+    click.echo("\n".join(lines))
 
 
 def census_json(setup: Setup, census: Census) -> dict[str, object]:
     return {
+        "engine": census.engines.get(A),
         "games": census.games,
         "distinct_games": census.distinct_games,
         **census.scores[A]._asdict(),
@@ -94,16 +103,21 @@ def census_json(setup: Setup, census: Census) -> dict[str, object]:
 def comparison_json(comparison: Comparison) -> dict[str, object]:
     standings, test = comparison.standings, comparison.standings.test
     lower, upper = test.sprt.bounds
+    uses = dict(zip("ab", comparison.census.book_use, strict=False))
     document = {
-        "decision": test.decision,
-        "verdict": test.finding,
+        "estimator": standings.estimator,
+        "decision": standings.finding.decision,
+        "verdict": standings.finding,
         "llr": test.llrs[0],
         "lower": lower,
         "upper": upper,
         **census_json(comparison.setup, comparison.census),
-        "counted_games": standings.counted_games,
-        "pentanomial": standings.pairs,
+        "counted_games": standings.games,
+        "pentanomial": standings.results.pairs,
         **standings.estimate._asdict(),
+        "book_moves": {name: use.moves_a_game for name, use in uses.items()},
+        "exit_cp": {name: use.exit_cp for name, use in uses.items()},
+        "seconds_saved": {name: use.seconds_saved for name, use in uses.items()},
         "expected_games": max(standings.plan.under_h0, standings.plan.under_h1),
         "fixed_games": standings.plan.fixed,
         "summary": wording.conclusion(comparison),
@@ -112,5 +126,29 @@ def comparison_json(comparison: Comparison) -> dict[str, object]:
         document["llr_b"] = test.llrs[1]
     if standings.third_party:
         document["b"] = comparison.census.scores[B]._asdict()
-        document["differences"] = standings.differences
+        document["differences"] = standings.results.differences
+        document["opponents"] = _opponents_json(comparison)
+    if audit := standings.audit:
+        surplus, error = wording.audit_elo(standings, audit)
+        document["played_out"] = {"games": audit.games, "surplus": surplus, "error": error}
+        document["contradicted"] = audit.contradicts
+        document["judges"] = [
+            {"games": judge.games, "pawn": judge.elo(PAWN), "twice_the_time": judge.elo(CLOCK)}
+            for judge in standings.judges
+        ]
     return document
+
+
+def _opponents_json(comparison: Comparison) -> list[dict[str, object]]:
+    sides, against = comparison.setup.sides, comparison.census.against
+    return [
+        {
+            "name": sides[index].name,
+            "engine": comparison.census.engines.get(index),
+            "odds": sides[index].odds,
+            "a": against.get((A, index), Tally())._asdict(),
+            "b": against.get((B, index), Tally())._asdict(),
+            **found._asdict(),
+        }
+        for index, found in enumerate(comparison.standings.estimates_against(), 2)
+    ]

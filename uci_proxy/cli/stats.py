@@ -52,7 +52,7 @@ def stats(
 
 def _test(counts: list[int], sprt: Sprt) -> tuple[dict[str, object], str]:
     sample = Sample.of(counts)
-    ratio, (lower, upper), found = sprt.llr(sample), sprt.bounds, estimate(sample)
+    ratio, (lower, upper), found = sprt.llr(sample), sprt.bounds, estimate(sample.summary)
     decision = sprt.decide(ratio)
     text = f"LLR {ratio:.2f} ({lower:.2f}, {upper:.2f}): {decision}\n{elo_text(found)}"
     if not found.degenerate:

@@ -2,18 +2,25 @@
 
 import contextlib
 import math
-import os
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import click
 
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.survey import Survey
-from uci_proxy.cli.arguments import Flags, announced_engine, assignments, engine_flag, together
-from uci_proxy.cli.output import COUNT, json_flag, output_file, staged_progress
-from uci_proxy.workers.pool import Pool
+from uci_proxy.cli.arguments import Flags, announce_engine, engine_flags, engine_from, together
+from uci_proxy.cli.output import (
+    COUNT,
+    TEXT,
+    Number,
+    force_flag,
+    json_flag,
+    output_file,
+    staged_progress,
+)
+from uci_proxy.cli.pool_flags import pool_flags, pool_from
 
 _DEEPEST = 99
 _WATCHDOG = 600.0
@@ -28,31 +35,30 @@ def _slope(text: str) -> float:
 
 
 def survey_flags(depth: int) -> Callable[[Any], Any]:
-    option, seconds = click.option, click.FloatRange(0, min_open=True)
+    option, seconds = click.option, Number(0, min_open=True)
     return together(
-        engine_flag,
-        option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For the engine."),
+        engine_flags,
         option("--depth", type=click.IntRange(1, _DEEPEST), default=depth, help="The last depth."),
         option("--slope", metavar="A", type=_slope, help="Of the value-to-score curve."),
-        option("--player", "players", metavar="NAME", multiple=True, help="As the PGN has it."),
+        option(
+            "--player", "players", metavar="NAME", type=TEXT, multiple=True, help="As in the PGN."
+        ),
         option("--max-games", type=COUNT, help="Read only this many games."),
         option("--plot", metavar="FILE", type=_PICTURE, help="A .png, .svg or .pdf."),
         option("--watchdog", type=seconds, default=_WATCHDOG, help="Seconds of grace a search."),
-        option("--concurrency", type=COUNT, default=os.cpu_count(), help="Engines at a time."),
-        option("--scheduler", metavar="ADDRESS", default="", help="Analyse on this Dask cluster."),
+        pool_flags,
+        force_flag,
         json_flag,
     )
 
 
 @contextlib.contextmanager
 def survey_from(flags: Flags) -> Iterator[Survey]:
-    if not flags["scheduler"]:
-        announced_engine(flags["engine"])
-    options = assignments(flags["options"])
-    analyst = partial(Analyst, flags["engine"], options, Measure.DEPTH, flags["watchdog"])
-    pool = Pool(flags["concurrency"], flags["scheduler"])
+    engine = engine_from(flags)
+    analyst = partial(Analyst, engine, Measure.DEPTH, flags["watchdog"])
+    pool, announce = pool_from(flags, engine), cache(announce_engine)
     try:
         with staged_progress({_STAGE: "positions"}) as progress:
-            yield Survey(analyst, flags["depth"], pool, partial(progress, _STAGE))
+            yield Survey(analyst, flags["depth"], pool, partial(progress, _STAGE), announce)
     except KeyboardInterrupt:
         raise click.ClickException("interrupted. Repeat the command to go on.") from None

@@ -6,16 +6,17 @@ from typing import Any
 
 import click
 
+from uci_proxy.book.editing import check_target
 from uci_proxy.book.store import Book
 from uci_proxy.cli.arguments import policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
-from uci_proxy.cli.output import COUNT, FILE, print_json, progress, warn
+from uci_proxy.cli.output import COUNT, FILE, Number, print_json, progress, warn
 from uci_proxy.cli.sprt import census_json, comparison_json, print_comparison, run_comparison
-from uci_proxy.folders import starter_book
+from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.match import train as training
 from uci_proxy.match import wording
 from uci_proxy.match.compare import Comparison
-from uci_proxy.match.lineup import NO_BOOK, STARTER, training_lineup
+from uci_proxy.match.lineup import NO_BOOK, comparison_lineup, training_lineup
 from uci_proxy.match.setup import Growth, Setup
 from uci_proxy.match.standings import Standings
 
@@ -27,14 +28,14 @@ from uci_proxy.match.standings import Standings
 @click.option(
     "--analysis",
     metavar="SHARE",
-    type=click.FloatRange(0, 1000),
+    type=Number(0, 1000),
     default=Growth().share,
     help="Time for analysis, as a multiple of the games' own; 0 is none.",
 )
 @click.option(
     "--analysis-size",
     metavar="TIMES",
-    type=click.FloatRange(1, 100_000),
+    type=Number(1, 100_000),
     default=Growth().size,
     help="A first analysis, as a multiple of a move's search.",
 )
@@ -50,14 +51,18 @@ def train(
     Example:
       uci-proxy train my.sqlite --nodes 5000 --games 2000 --opponent none --gate
     """
-    conditions, logistics = conditions_from(flags), logistics_from(flags)
+    if flags["judge_at"] and not gate:
+        raise click.UsageError("Training plays full games. --judge-at is for the test of --gate.")
+    conditions = conditions_from(flags)
+    logistics, directly = logistics_from(flags, conditions), replace(conditions, opponents=())
     question, policy = question_from(flags), policy_from(flags["settings"])
     # A test that cannot run should fail now, not after the training.
-    Standings(question, third_party=False)
+    Standings(question, comparison_lineup((NO_BOOK, NO_BOOK), (policy, policy), directly)[0])
     exploring = policy_from(["BookFrequency=0", *flags["settings"]])
     setup, books = training_lineup(exploring, Growth(analysis, analysis_size), conditions)
     if str(path).lower() in (NO_BOOK, STARTER):
         raise click.UsageError(f"'{path}' cannot learn. Name a file, such as my.sqlite.")
+    check_target(path)
     if not path.exists():
         Book.write(path, create=True, seed=starter_book()).close()
         warn(f"Created {path} from the starter book.")
@@ -70,7 +75,6 @@ def train(
         def test(trained: Path, old: Path) -> Comparison:
             bar.close()
             pair = (str(trained.absolute()), str(old.absolute()))
-            directly = replace(conditions, opponents=())
             apart = replace(logistics, journal=None)
             return run_comparison(pair, (policy, policy), directly, question, apart)
 
@@ -79,18 +83,18 @@ def train(
         print_json(_training_json(setup, done))
     else:
         _print_training(path, setup, done)
+    if done.interrupted:
+        raise click.ClickException("interrupted. Repeat the command to go on.")
     if flags["html"]:
         from uci_proxy.report.reports import write_training
 
         write_training(flags["html"], path, setup, done)
-    if done.interrupted:
-        raise click.ClickException("interrupted. Repeat the command to go on.")
 
 
 def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
     return census_json(setup, done.census) | {
         "learned_games": done.learned_games,
-        "analyses": done.analyses,
+        "analyses": len(done.analyses),
         "playing_seconds": done.playing_seconds,
         "analysis_seconds": done.analysis_seconds,
         "gate": done.gate and comparison_json(done.gate),
@@ -103,16 +107,17 @@ def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
 def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
     census = done.census
     score = wording.score_text(census.scores[0])
+    click.echo(wording.conditions(setup, census))
     click.echo(f"Learned from {done.learned_games} of {census.games} games; score {score}.")
     if done.analyses:
         share = done.analysis_seconds / done.playing_seconds
-        click.echo(f"Analyses made: {done.analyses}, in {share:.0%} of the games' own time.")
+        click.echo(f"Analyses made: {len(done.analyses)}, in {share:.0%} of the games' own time.")
     elif done.analysis_seconds:
         click.echo("Every analysis failed. 'uci-proxy book grow' with this engine tells why.")
     for line in wording.fault_lines(setup, census):
         click.echo(line)
     if census.only_repeats:
-        click.echo(f"Stopped early: {wording.REPEATS}")
+        click.echo(f"Stopped early: {wording.repeats(census)}")
     if done.gate:
         print_comparison(done.gate)
     if done.old_book:

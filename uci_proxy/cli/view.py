@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from uci_proxy.book.pending import read_up_to_date
 from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
-from uci_proxy.cli.output import html_flag, json_flag, print_json, warn
+from uci_proxy.cli.output import html_flags, json_flag, print_json, warn
+from uci_proxy.formats.reading import as_book_file, reading
 
 
 @click.command()
 @book_argument
-@html_flag
+@html_flags
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @set_flag
@@ -29,28 +29,28 @@ def view(
 ) -> None:
     """Explore a book in a browser, and see whether it is learning. BOOK defaults to your own.
 
-    The page is served to this machine alone, until Ctrl-C, and follows the book while proxies
-    play. With --html the overview and the main lines go into one file instead.
+    The page is served to this machine alone, at a secret address, until Ctrl-C. It follows the
+    book while proxies play. With --html the overview and the main lines go into one file instead.
 
     \b
     Example:
       uci-proxy view my.sqlite
     """
     from uci_proxy.report.explorer import write_book_page
-    from uci_proxy.report.server import LOOPBACK, open_server
+    from uci_proxy.report.server import Explorer
 
     policy = policy_from(settings)
-    with read_up_to_date(path) as book:
-        if html:
-            write_book_page(book, policy, html)
-            print_json({"html": str(html)}) if as_json else click.echo(f"Wrote {html}.")
-            return
-    server = open_server(path, policy, port)
-    url = f"http://{LOOPBACK}:{server.effective_port}/"
-    print_json({"url": url}) if as_json else click.echo(url)
-    warn(f"Serving {path}. Ctrl-C ends it.")
-    if not no_browser:
-        # A browser that runs in the terminal would otherwise wait for us, and we for it.
-        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-    with contextlib.suppress(KeyboardInterrupt):
-        server.run()
+    with as_book_file(path) as file:
+        with reading(file) as book:
+            if html:
+                write_book_page(book, policy, html)
+                print_json({"html": str(html)}) if as_json else click.echo(f"Wrote {html}.")
+                return
+        explorer = Explorer(file, policy, port)
+        print_json({"url": explorer.url}) if as_json else click.echo(explorer.url)
+        warn(f"Serving {path}. Keep the address to yourself. Ctrl-C ends it.")
+        if not no_browser:
+            # A browser that runs in the terminal would otherwise wait for us, and we for it.
+            threading.Thread(target=webbrowser.open, args=[explorer.ticket()], daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            explorer.run()

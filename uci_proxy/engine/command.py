@@ -10,9 +10,10 @@ from uci_proxy.errors import UserError
 from uci_proxy.folders import data_folder, typed_path
 
 STAND_IN = [sys.executable, "-P", str(Path(__file__).with_name("stand_in.py"))]
+STAND_IN_CURE = "Install Stockfish, or name your engine with --engine or the EnginePath option."
 STAND_IN_NOTICE = (
-    "No Stockfish was found, so a weak built-in stand-in is playing. "
-    "Install Stockfish, or name your engine with --engine or the EnginePath option."
+    "No Stockfish was found, so a weak built-in stand-in is playing. Books learn nothing from it. "
+    + STAND_IN_CURE
 )
 
 

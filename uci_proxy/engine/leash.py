@@ -5,6 +5,7 @@ Closing the engine's input is not enough: GNU Chess, for one, keeps running.
 
 import subprocess
 import sys
+from pathlib import Path
 
 if sys.platform == "win32":
     import ctypes
@@ -34,11 +35,12 @@ if sys.platform == "win32":
     class Leash:
         """A job object, which Windows empties when its last handle closes."""
 
-        def __init__(self, command: list[str]) -> None:
+        def __init__(self, command: list[str], folder: Path, output: int) -> None:
             self.process = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdout=output,
+                cwd=folder,
                 creationflags=subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP,
             )
             self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
@@ -61,7 +63,7 @@ else:
     class Leash:
         """A process group, whose leader kills it as soon as our end of its input closes."""
 
-        def __init__(self, command: list[str]) -> None:
+        def __init__(self, command: list[str], folder: Path, output: int) -> None:
             self._guard = subprocess.Popen(
                 ["/bin/sh", "-c", "read _; kill -s KILL 0"],
                 stdin=subprocess.PIPE,
@@ -73,7 +75,8 @@ else:
                 self.process = subprocess.Popen(
                     command,
                     stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
+                    stdout=output,
+                    cwd=folder,
                     process_group=self._guard.pid,
                 )
             except OSError:

@@ -130,12 +130,14 @@ def _position(line: str, chess960: bool) -> chess.Board:
 
 
 def main() -> None:
+    # Under its own name it teaches no book. The demo, whose book is thrown away, gives another.
+    name = " ".join(sys.argv[1:]) or "built-in stand-in"
     board, chess960, search = chess.Board(), False, None
     for raw in sys.stdin.buffer:
         line = raw.decode(errors="replace")
         match line.split():
             case ["uci"]:
-                _say("id name built-in stand-in\nid author the uci-proxy developers")
+                _say(f"id name {name}\nid author the uci-proxy developers")
                 _say("option name Ponder type check default false")
                 _say("option name UCI_Chess960 type check default false\nuciok")
             case ["isready"]:

@@ -14,7 +14,7 @@ from uci_proxy.formats.oobs import read_oobs
 from uci_proxy.formats.pgn_files import STANDARD_INPUT, Chunk, Skipped, pgn_paths, read_chunks
 from uci_proxy.formats.pgn_import import StagedGames, parse_chunks
 from uci_proxy.formats.pgn_openings import Selection
-from uci_proxy.formats.polyglot import read_polyglot
+from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
 from uci_proxy.formats.repertoire import repertoire_moves
 
 Progress = Callable[[str, int, int], None]
@@ -34,7 +34,7 @@ class BuildReport:
 
 
 def is_foreign_book(path: Path) -> bool:
-    return path.suffix.lower() == ".bin" or is_sqlite(path)
+    return is_polyglot(path) or is_sqlite(path)
 
 
 class Builder:
@@ -67,8 +67,10 @@ class Builder:
             if not (staged.count or self._lines or books):
                 raise UserError(f"none of {report.filtered} games passes the filters. Loosen them.")
             with editing(out) as book:
+                changes = book.db.total_changes
                 self._store(book, staged, books)
-                reattach(book)
+                if book.db.total_changes > changes:
+                    reattach(book)
         return report
 
     def _chunks(self, paths: list[Path]) -> Iterator[Chunk]:

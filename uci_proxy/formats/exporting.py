@@ -35,7 +35,7 @@ def export(book: Book, out: Path, policy: Policy, limit: int | None, own_games: 
         writers = {".pgn": lambda file: _write(file, map(record_text, all_games(book)), limit)}
     if ending not in writers:
         raise UserError(f"cannot tell the format of {out}. End its name in {' or '.join(writers)}.")
-    with partial_file(out) as partial:
+    with partial_file(out, like=book.path) as partial:
         with partial.open("wb") as file:
             written = writers[ending](file)
         if not written:
@@ -87,6 +87,7 @@ def _comments(book: Book, line: Line) -> Iterator[str]:
     for move in map(chess.Move.from_uci, line.moves):
         evidence = evidence_at(book, position_key(board)).get(move_key(board, move), Evidence())
         tallies = {"imported": evidence.imported, "learned": evidence.learned}
+        tallies["standings"] = evidence.standings
         yield ", ".join(f"{name} +{t[0]}={t[1]}-{t[2]}" for name, t in tallies.items() if t.games)
         board.push(move)
 

@@ -67,7 +67,7 @@ class StagedGames:
         """Returns how many of the games the book did not have."""
         new, all_ids = 0, []
         for openings in self._large_batches():
-            all_ids.append(openings.ids)
+            all_ids += [openings.ids, openings.identities]
             new += imports.add_openings(book, openings)
             progress(len(openings.ids))
         if all_ids:
@@ -79,11 +79,12 @@ class StagedGames:
         group: list[Openings] = []
         size = 0
         for batches in self._batches.values():
-            ids = _told_apart(np.concatenate([ids for _, ids in batches]))
+            shifts = _NEXT_COPY * _earlier_copies(np.concatenate([ids for _, ids in batches]))
             for offset, batch in batches:
                 self._spool.seek(offset)
-                group.append(pickle.load(self._spool)._replace(ids=ids[: len(batch)]))
-                ids, size = ids[len(batch) :], size + group[-1].moves.size
+                own, shift = pickle.load(self._spool), shifts[: len(batch)]
+                group.append(own._replace(ids=own.ids + shift, identities=own.identities + shift))
+                shifts, size = shifts[len(batch) :], size + own.moves.size
                 if size >= _BATCH_PLIES:
                     yield _joined(group)
                     group, size = [], 0
@@ -92,14 +93,14 @@ class StagedGames:
 
 
 def _joined(group: list[Openings]) -> Openings:
-    ids, half_points, moves, fens = zip(*group, strict=True)
+    ids, half_points, moves, fens, identities = zip(*group, strict=True)
     arrays = (np.concatenate(ids), np.concatenate(half_points), np.concatenate(moves))
-    return Openings(*arrays, list(itertools.chain(*fens)))
+    return Openings(*arrays, list(itertools.chain(*fens)), np.concatenate(identities))
 
 
-def _told_apart(ids: Array) -> Array:
+def _earlier_copies(ids: Array) -> Array:
     """Identical games in one file are different games; in a copy of it they are the same."""
     order = np.argsort(ids)
-    ordered = ids[order]
-    ids[order] += (np.arange(len(ids)) - np.searchsorted(ordered, ordered)) * _NEXT_COPY
-    return ids
+    ordered, copies = ids[order], np.empty_like(ids)
+    copies[order] = np.arange(len(ids)) - np.searchsorted(ordered, ordered)
+    return copies

@@ -16,12 +16,18 @@ from uci_proxy.game.bulk_san import resolve_all
 from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import WrittenGame
+from uci_proxy.game.written import IDENTIFYING_TAGS, WrittenGame
 from uci_proxy.text import decode
 from uci_proxy.workers.interface import Files
 
 _HALF_POINTS = {result: result.half_points(chess.WHITE) for result in Result}
 _BOTH = (chess.WHITE, chess.BLACK)
+_LAYOUT = b" \t\r\n.+#!?"
+_ANNOTATION = re.compile(rb"\$\d+|\b\d+ ?\.(?: ?\.){2}")
+"""Glyphs, and the move numbers that programs repeat after a comment."""
+_TELLING_TAG = re.compile(
+    rb'\[(?:%b|gameid|link|board)"(?![?.-]*")[^"]*"' % "|".join(IDENTIFYING_TAGS).encode()
+)
 _NOT_ASCII = re.compile(rb"[\x80-\xff]+")
 
 
@@ -113,11 +119,13 @@ class OpeningReader:
                 we_begin = game.sides[0] == Line(fens[index]).first_to_move
                 others = moves[index, int(we_begin) :: 2]
                 others[others != 0] |= UNCOUNTED
+        ids = np.frombuffer(b"".join(map(_ids, games)), "<i8").reshape(-1, 2)[usable]
         openings = Openings(
-            np.frombuffer(b"".join(map(_identity, games)), "<i8")[usable],
+            ids[:, 0],
             np.array([_HALF_POINTS[game.result] for game in games], np.int8)[usable],
             moves[usable],
             [fen for fen, kept in zip(fens, usable, strict=True) if kept],
+            ids[:, 1],
         )
         return Parsed(task.file, openings, _located(task, problems), filtered)
 
@@ -162,14 +170,22 @@ class OpeningReader:
         return line.fen
 
 
-def _identity(game: _Game) -> bytes:
-    """The same in any layout or encoding.
+def _ids(game: _Game) -> bytes:
+    """Its id, which is the same in any layout or encoding, and then its identity.
 
-    Part of the stored format: changing it would make every known game look new.
+    Part of the stored format: changing either would make every known game look new.
     """
-    tags = game.raw.tags.translate(None, b" \t\r\n").lower()
-    moves = game.text.translate(None, b" \t\r\n.+#!?")
-    text = b"%b|%b|%d" % (tags, moves, _HALF_POINTS[game.result])
+    tags, points = game.raw.tags.translate(None, b" \t\r\n").lower(), _HALF_POINTS[game.result]
+    telling = b"".join(sorted(_TELLING_TAG.findall(tags)))
+    moves = game.text.translate(None, _LAYOUT)
+    is_annotated = b".." in game.text or b"$" in game.text
+    bare = _ANNOTATION.sub(b"", game.text).translate(None, _LAYOUT) if is_annotated else moves
+    return _digest(b"%b|%b|%d" % (tags, moves, points)) + _digest(
+        b"%b|%b|%d" % (telling, bare, points)
+    )
+
+
+def _digest(text: bytes) -> bytes:
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda found: decode(found[0]).encode(), text)
     return hashlib.blake2b(text, digest_size=8).digest()

@@ -12,7 +12,7 @@ RESULT = (
     rb"(?:1 ?- ?0|0 ?- ?1|1/2(?: ?- ?1/2)?|(?:\xc2?\xbd)(?: ?- ?\xc2?\xbd)?|0\.5 ?- ?0\.5"
     rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
 )
-TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]*?)"[ \t]*\]')
+TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]{0,2000}?)"[ \t]*\]')
 _PLAIN_TAG = rb'\[\w++ "[^"\r\n]*+"\]'
 _BROKEN_TAG = rb"\[[A-Za-z]\w*[ \t][^\r\n]*"
 _TAG_RUN = re.compile(rb"(?:(?:%b|%b|%b)\s*+)++" % (_PLAIN_TAG, TAG.pattern, _BROKEN_TAG))
@@ -23,7 +23,7 @@ _UNTAGGED = re.compile(
 )
 _GOES_ON = re.compile(rb"\s2[ \t]*\.|\s" + RESULT)
 _NEXT_GAME = rb"\s+(?:\{[^{}]*\}\s*)*(?:1[ \t]*\.|(?:1\s+)?(?:[a-h][34]|N[a-h]3)\s)"
-_AFTER_RESULT = re.compile(rb"\{[^}]*\}|\s" + RESULT + rb"(?=" + _NEXT_GAME + rb")")
+_AFTER_RESULT = re.compile(rb"\{[^}]*+(?:\}|\Z)|\s" + RESULT + rb"(?=" + _NEXT_GAME + rb")")
 _RESULT_DASH = re.compile(rb"- ?[01](?![\d.])")
 
 
@@ -47,8 +47,8 @@ def _tag_runs(data: bytes) -> Iterator[tuple[int, int]]:
     position = 0
     while found := _FIRST_TAG.search(data, position):
         start = found.start()
-        run = _TAG_RUN.match(data, start)
-        if run and (data[start - 1] == 10 or _may_begin_game(data, start)):
+        may_begin = data[start - 1] == 10 or _may_begin_game(data, start)
+        if may_begin and (run := _TAG_RUN.match(data, start)):
             yield start, run.end()
             position = run.end()
         else:

@@ -34,7 +34,7 @@ def _escaped(value: str) -> str:
 
 def record_text(record: GameRecord) -> str:
     names = {record.color: record.player or record.engine, not record.color: record.opponent_name}
-    result, source, reason, _ = record.verdict
+    result, source, reason, _, standing = record.verdict
     tags = {
         "Event": "?",
         "Site": "?",
@@ -45,6 +45,7 @@ def record_text(record: GameRecord) -> str:
         "Result": result,
         "ResultSource": source,
     }
+    tags |= {"Standing": standing} if standing else {}
     tags |= {"Termination": reason} if reason else {}
     tags |= {"Variant": "Chess960"} if record.line.chess960 else {}
     tags |= {"SetUp": "1", "FEN": record.line.fen} if record.line.fen else {}

@@ -15,6 +15,10 @@ _FULL_WEIGHT = 10_000
 _BATCH = 100_000
 
 
+def is_polyglot(path: Path) -> bool:
+    return path.suffix.lower() == ".bin"
+
+
 def read_polyglot(path: Path) -> Iterator[BorrowedRow]:
     """Weight 0 means "do not play", and key 0 holds some programs' headers; both are left out."""
     size = path.stat().st_size

@@ -66,7 +66,7 @@ def parse_move(board: chess.Board, text: str) -> chess.Move:
 
 
 def _parsed(board: chess.Board, text: str) -> chess.Move:
-    if not (move := board.parse_uci(text)):
+    if not (move := board.parse_uci(text.lower())):
         raise ValueError(f"null move {text!r}")
     return move
 

@@ -30,6 +30,18 @@ class Line(NamedTuple):
         """With move numbers."""
         return self.board(0).variation_san(map(chess.Move.from_uci, self.moves))
 
+    def spelled(self, chess960: bool) -> "Line":
+        """The same game with castling written the other way, if its start allows both."""
+        if chess960 == self.chess960:
+            return self
+        board, moves = self.board(0), []
+        if board.has_chess960_castling_rights():
+            return self
+        for move in map(chess.Move.from_uci, self.moves):
+            moves.append(board.uci(move, chess960=chess960))
+            board.push(move)
+        return Line(self.fen, tuple(moves), chess960)
+
     def cut(self, plies: int) -> "Line":
         return Line(self.fen, self.moves[:plies], self.chess960)
 

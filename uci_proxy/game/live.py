@@ -29,6 +29,7 @@ class LiveGame:
     overruled: int = 0
     """How often the host played another move than ours."""
     reported: Result = Result.UNKNOWN
+    weakened: bool = False
 
     @classmethod
     def begin(cls, step: Step) -> "LiveGame":
@@ -49,6 +50,10 @@ class LiveGame:
                 self.interrupted = stopped
             case ["reported", result]:
                 self.reported = Result(result)
+            case ["weakened"]:
+                self.weakened = True
+            case ["analysis"]:
+                self.asked = []
             case _:
                 raise ValueError(f"unknown step {step!r}")
 
@@ -86,6 +91,7 @@ class LiveGame:
                 last_asked=last_asked,
                 engine=self.engine,
                 opponent=self.opponent,
+                weakened=self.weakened,
             )
             for color, last_asked in colors.items()
         ]
@@ -98,9 +104,10 @@ class LiveGame:
         ruled = None if self.interrupted else by_rules(board)
         if ruled and (self.reported in (Result.UNKNOWN, ruled.result) or board.is_game_over()):
             return ruled
-        if self.reported is not Result.UNKNOWN:
-            return Verdict(self.reported, Source.REPORTED)
-        if self.interrupted:
-            return Verdict(reason="interrupted")
         color = self.line.turn_at(self.asked[-1])
-        return by_evaluations(board, color, list(self._notes_of(color).values()))
+        seen = Verdict(reason="interrupted")
+        if not self.interrupted:
+            seen = by_evaluations(board, color, list(self._notes_of(color).values()))
+        if self.reported is Result.UNKNOWN:
+            return seen
+        return Verdict(self.reported, Source.REPORTED, standing=seen.standing)

@@ -1,7 +1,8 @@
 """Tell which recorded game a host's PGN game is, and what it changes.
 
 The two agree up to the last time the host asked us to move. After that the PGN holds at most
-two more moves: ours, unless it came too late, and a reply that few hosts ever send us.
+two more moves: ours, unless it came too late, and a reply that few hosts ever send us. Only
+lichess-bot plays on without the engine, from tablebases and online sources.
 """
 
 import re
@@ -19,16 +20,45 @@ from uci_proxy.game.written import WrittenGame, same_name
 
 _UNSEEN_PLIES = (0, 1, 2)
 _HINT_PLIES = 8
+_TABLEBASE_PIECES = 8
+_UNIQUE_PLIES = 30
+_NAMED_PLIES = 10
+"""A game that goes on without us is known by its ending, its length, or its opponent's name."""
 _INNER_TARGET = re.compile(r"([a-h][2-7])$")
 
 
-def _hint(moves: Sequence[str]) -> str:
-    """The last target squares, which SAN and UCI spell alike, except for castling.
+def _targets(moves: Sequence[str]) -> list[str]:
+    """The target squares, which SAN and UCI spell alike, except for castling.
 
-    It finds candidates without a board, so other engines' games cost almost nothing.
+    They find candidates without a board, so other engines' games cost almost nothing.
     """
-    targets = (_INNER_TARGET.search(move) for move in moves[-_HINT_PLIES:])
-    return "".join(target[1] if target else "-" for target in targets)
+    return [found[1] if found else "-" for found in map(_INNER_TARGET.search, moves)]
+
+
+def _hint(moves: Sequence[str]) -> str:
+    return "".join(_targets(moves[-_HINT_PLIES:]))
+
+
+def written_targets(game: WrittenGame) -> str:
+    return "".join(_targets(game.sans))
+
+
+def open_targets(record: GameRecord) -> str | None:
+    """How a PGN game begins that went on without us. None for a record that cannot have."""
+    is_open = record.verdict.source in (Source.INFERRED, Source.UNKNOWN, Source.REPORTED)
+    is_telling = record.last_asked >= _NAMED_PLIES or (record.line.fen and record.notes)
+    return (
+        "".join(_targets(record.line.moves[: record.last_asked]))
+        if is_open and is_telling
+        else None
+    )
+
+
+def earlier_hints(game: WrittenGame) -> list[str]:
+    """Of the records that stop before the game's last moves."""
+    targets = _targets(game.sans)
+    ends = range(1, len(targets) - _UNSEEN_PLIES[-1])
+    return ["".join(targets[max(0, end - _HINT_PLIES) : end]) for end in ends]
 
 
 def record_hint(record: GameRecord) -> str:
@@ -56,13 +86,32 @@ def _offset(record: GameRecord, line: Line) -> int | None:
     return None
 
 
+def _went_on(record: GameRecord, line: Line, is_named: bool) -> bool:
+    seen = record.line.cut(record.last_asked + 1)
+    if open_targets(record) is None or not line.continues(seen):
+        return False
+    return (
+        record.last_asked >= (_NAMED_PLIES if is_named else _UNIQUE_PLIES)
+        or seen.board().occupied.bit_count() <= _TABLEBASE_PIECES + 1
+    )
+
+
+def _in_spelling_of(record: GameRecord, line: Line) -> GameRecord:
+    """Some hosts set UCI_Chess960 in standard games too."""
+    return replace(record, line=record.line.spelled(line.chess960))
+
+
 def _names_fit(record: GameRecord, game: WrittenGame, color: chess.Color, player: str) -> bool:
     """Whether a name says that the record's player had `color` in this game."""
     return (
         PROXY_NAME in game.tags.get(f"engine{chess.COLOR_NAMES[color]}name", "")
-        or bool(record.opponent and same_name(record.opponent, game.name(not color)))
+        or _names_opponent(record, game, color)
         or bool(player and same_name(player, game.name(color)))
     )
+
+
+def _names_opponent(record: GameRecord, game: WrittenGame, color: chess.Color) -> bool:
+    return bool(record.opponent and same_name(record.opponent, game.name(not color)))
 
 
 def is_confirmed(record: GameRecord, game: WrittenGame, player: str = "") -> bool:
@@ -74,29 +123,36 @@ def fit(
     record: GameRecord, game: WrittenGame, line: Line, player: str = ""
 ) -> tuple[int, ...] | None:
     """How well they match, higher being better; None if they are different games."""
-    offset = _offset(record, line)
-    confirmed = is_confirmed(record, game, player)
+    record = _in_spelling_of(record, line)
+    offset, confirmed = _offset(record, line), is_confirmed(record, game, player)
+    is_whole = offset is not None
+    if not is_whole and _went_on(record, line, _names_opponent(record, game, record.color)):
+        offset = 0
     if offset is None or (not confirmed and _names_fit(record, game, not record.color, "")):
         return None
     return (
+        is_whole,
         confirmed,
         offset == 0,
-        record.verdict.result is game.result,
+        record.verdict.outcome is game.result,
         -abs(len(record.line.moves) + offset - len(line.moves)),
     )
 
 
-def host_verdict(game: WrittenGame) -> Verdict:
+def host_verdict(game: WrittenGame, line: Line) -> Verdict:
+    """`line` is what was played of it."""
     if game.result is Result.UNKNOWN:
         return Verdict(reason=game.reason)
+    if len(line.moves) < len(game.sans):
+        return Verdict(game.result, Source.PGN, "illegal move", True)
     return Verdict(game.result, Source.PGN, game.reason, game.forfeit)
 
 
 def settled(record: GameRecord, game: WrittenGame, line: Line, player: str = "") -> GameRecord:
     """The record with the host's moves and names, and the better of the two verdicts."""
-    offset = _offset(record, line)
-    assert offset is not None
-    ours, theirs = record.verdict, host_verdict(game)
+    offset = _offset(_in_spelling_of(record, line), line) or 0
+    ours = record.verdict
+    theirs = host_verdict(game, line)._replace(standing=ours.standing)
     if theirs.forfeit:
         stands = False
     elif ours.source is Source.RULES:

@@ -43,6 +43,13 @@ class GameRecord:
     confirmed: bool = False
     """Names, and not only moves, tie it to its PGN game."""
 
+    weakened: bool = False
+    """Played by the stand-in, or below the engine's full strength. It teaches nothing."""
+
+    @property
+    def first_asked(self) -> int:
+        return min(self.notes, default=self.last_asked)
+
     @property
     def when(self) -> datetime:
         # Not fromtimestamp, which on Windows fails for games from before 1970.

@@ -57,3 +57,10 @@ class Verdict(NamedTuple):
     reason: str = ""
     forfeit: bool = False
     """Ended by the clock, a crash or an illegal move, so it says little about the opening."""
+    standing: Result | None = None
+    """How it stood on the board when we last saw it. That is no result."""
+
+    @property
+    def outcome(self) -> Result:
+        """What the book learns from: the result, or for want of one the standing."""
+        return self.standing if self.source is Source.INFERRED and self.standing else self.result

@@ -18,7 +18,7 @@ _FORFEIT = re.compile(
     r"|crash|exited unexpectedly|false .*claim",
     re.IGNORECASE,
 )
-_IDENTIFYING_TAGS = (
+IDENTIFYING_TAGS = (
     *("event", "site", "date", "round", "white", "black", "fen"),
     *("gamestarttime", "starttime", "utctime", "time"),
 )
@@ -63,7 +63,7 @@ class WrittenGame(NamedTuple):
 
     def fingerprint(self) -> str:
         """The same for every copy of this game, however it is laid out or annotated."""
-        tags = [self.tags.get(name, "").strip("?.") for name in _IDENTIFYING_TAGS]
+        tags = [self.tags.get(name, "").strip("?.") for name in IDENTIFYING_TAGS]
         identity = "\n".join([*tags, " ".join(self.sans), self.result])
         return hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
 
@@ -76,6 +76,15 @@ class WrittenGame(NamedTuple):
             board.push(resolve(board, san))
         moves = tuple(move.uci() for move in board.move_stack)
         return Line(None if fen == chess.STARTING_FEN else fen, moves, self.chess960)
+
+    def played_line(self) -> Line:
+        """Some hosts write down the illegal move that ended a game. It was never played."""
+        try:
+            return self.line()
+        except ValueError:
+            if self.result is Result.UNKNOWN:
+                raise
+            return self.line(-1)
 
 
 def resolve(board: chess.Board, san: str) -> chess.Move:

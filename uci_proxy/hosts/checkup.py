@@ -11,10 +11,14 @@ from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.disks import is_on_network
+from uci_proxy.book.sqlite_version import check_sqlite, has_wal_reset_bug
+from uci_proxy.book.store import Book
 from uci_proxy.book.upkeep import file_problems
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command, join_command
+from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import data_folder, default_book, starter_book, typed_path
 from uci_proxy.formats.pgn_files import pgn_paths, read_games
@@ -27,7 +31,6 @@ from uci_proxy.uci.lines import host_text
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _SLOW_SECONDS = 5.0
-_PATIENCE = 15.0
 _GO = "go wtime 3000 btime 3000"
 
 
@@ -66,7 +69,8 @@ def set_up(engine: str, book: str, config: str, results: str) -> SetUp:
 
 def checks(setup: SetUp) -> Iterator[Check]:
     yield from (Check("config", FAILED, problem) for problem in setup.config.problems)
-    steps = {"engine": _engine, "book": _book, "write access": _writing, "results file": _results}
+    steps = {"SQLite": _sqlite, "engine": _engine, "book": _book, "write access": _writing}
+    steps["results file"] = _results
     failed = set()
     for name, step in steps.items():
         try:
@@ -77,6 +81,16 @@ def checks(setup: SetUp) -> Iterator[Check]:
             yield Check(name, FAILED, str(error))
     if "engine" not in failed:
         yield from _rehearsal(setup)
+
+
+def _sqlite(_setup: SetUp) -> tuple[str, str]:
+    check_sqlite()
+    if not has_wal_reset_bug():
+        return OK, sqlite3.sqlite_version
+    return OK, (
+        f"{sqlite3.sqlite_version} has the WAL-reset bug, mended in 3.51.3. uci-proxy keeps clear"
+        " of it; let no other program write to a book that proxies are using."
+    )
 
 
 def _engine(setup: SetUp) -> tuple[str, str]:
@@ -94,7 +108,7 @@ def _book(setup: SetUp) -> tuple[str, str]:
         return status, f"{setup.book} does not exist yet. It will be made from the starter book."
     with Book.read(setup.book) as book:
         if problems := file_problems(book):
-            raise BookError(book.path, f"damaged: {problems[0]}. Restore it from a copy.")
+            raise BookError(book.path, f"damaged: {problems[0]}. See 'book restore'.")
     return OK, str(setup.book)
 
 
@@ -114,12 +128,16 @@ def _writing(setup: SetUp) -> tuple[str, str]:
     if not _is_new(path):
         with Book.read(path) as book:
             book.try_writing()
-    return OK, f"The book and its folder {folder} can be written."
+    slower = " It is on a network disk, so it does without SQLite's log." * is_on_network(folder)
+    return OK, f"The book and its folder {folder} can be written.{slower}"
 
 
 def _results(setup: SetUp) -> tuple[str, str]:
     if not setup.results:
-        return WARNING, "None is named, so results will be inferred. Give --results FILE."
+        return OK, (
+            "Under fastchess and cutechess-cli, the file of their -pgnout is used. Other hosts"
+            " need ResultsPGN (--results FILE), or most games keep only their standing."
+        )
     path = Path(setup.results)
     if not path.parent.is_dir():
         return FAILED, f"The folder of {path} does not exist. Correct the path."
@@ -140,7 +158,10 @@ def _rehearsal(setup: SetUp) -> Iterator[Check]:
     name, started = "handshake", time.monotonic()
     try:
         with contextlib.chdir(tempfile.gettempdir()):
-            proxy = EngineClient(setup.command, {}, _PATIENCE, is_ready=False)
+            # The proxy gives up on its engine first, and then says why.
+            patience = setup.config.start_timeout + _SLOW_SECONDS
+            spec = Engine(folder=".", start_timeout=patience, ready_timeout=patience)
+            proxy = EngineClient(setup.command, spec)
         with proxy:
             seconds = time.monotonic() - started
             if problems := [text for text in _said(proxy.greeting) if text != STAND_IN_NOTICE]:
@@ -151,7 +172,7 @@ def _rehearsal(setup: SetUp) -> Iterator[Check]:
             proxy.configure({LEARN.name: "false", BOOK_FILE.name: str(book)})
             for name, is_booked in (("engine move", False), ("book move", True)):
                 proxy.configure({OWN_BOOK.name: str(is_booked).lower()})
-                yield Check(name, *_first_move(proxy, is_booked and _uses_book(setup)))
+                yield Check(name, *_first_move(proxy, is_booked and _uses_book(setup), patience))
     except UserError as error:
         yield Check(name, FAILED, str(error))
 
@@ -167,9 +188,9 @@ def _said(lines: list[str]) -> list[str]:
     return [text.removeprefix("Error: ") for text in ours]
 
 
-def _first_move(proxy: EngineClient, is_booked: bool) -> tuple[str, str]:
+def _first_move(proxy: EngineClient, is_booked: bool, patience: float) -> tuple[str, str]:
     proxy.new_game()
-    reply = proxy.search("position startpos", _GO, _PATIENCE)
+    reply = proxy.search("position startpos", _GO, patience)
     if not (move := legal_move(chess.Board(), reply.move)):
         return FAILED, " ".join([f"It answered '{reply.move}'.", *_said(reply.infos)])
     played = f"1. {chess.Board().san(move)} in {1000 * reply.seconds:.0f} ms"

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from uci_proxy.book.store import Book
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.command import engine_command
+from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import LAUNCHER_PREFIX, starter_book
 from uci_proxy.hosts.program import engine_from_anywhere, installed_program
@@ -39,7 +40,7 @@ def make_launcher(engine: str, folder: Path, name: str, results: Path | None) ->
     """A config file or book that is there already stays as it is."""
     if not (original := installed_program()):
         raise UserError("launchers need the installed program. Run: pip install .")
-    with EngineClient(engine_command(engine), {}) as client:
+    with EngineClient(engine_command(engine), Engine()) as client:
         stem = LAUNCHER_PREFIX + _file_name(name or host_text(client.name))
     command, config = engine_from_anywhere(engine), folder / f"{stem}.toml"
     folder.mkdir(parents=True, exist_ok=True)

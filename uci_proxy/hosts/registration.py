@@ -11,28 +11,42 @@ from uci_proxy.hosts.program import own_command
 from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, RESULTS_PGN
 
 _NAME = "Learner"
+_CANNOT = (
+    "This host cannot pass on the quotes in these arguments. Rename the file, or run"
+    " 'uci-proxy launcher' and register that."
+)
 
 
 def _typed(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
-def _in_one(words: list[str]) -> str:
-    """Hosts that split a line of arguments themselves all know double quotes."""
-    return " ".join(f'"{word}"' if set(word) & set(" '") else word for word in words)
+def _in_one(words: list[str]) -> str | None:
+    """For hosts that split a line of arguments themselves. None if no quotes can hold a word."""
+    if sys.platform == "win32":
+        return subprocess.list2cmdline(words)
+    quoted = []
+    for word in words:
+        quote = "'" if '"' in word else '"' if set(word) & set(" '") else ""
+        if quote and (quote in word or word.endswith("\\")):
+            return None
+        quoted.append(quote + word + quote)
+    return " ".join(quoted)
 
 
 def registrations(setup: SetUp) -> dict[str, str]:
     program, *arguments = setup.command
-    results = setup.results or str(Path("games.pgn").absolute())
-    option = f"option.{RESULTS_PGN.name}={results}"
+    results, line = setup.results or str(Path("games.pgn").absolute()), _in_one(arguments)
     cute = [f"name={_NAME}", f"cmd={program}", *(f"arg={word}" for word in arguments)]
-    fast = [f"name={_NAME}", f"cmd={program}", *[f"args={_in_one(arguments)}"] * bool(arguments)]
+    fast = [f"name={_NAME}", f"cmd={program}", *[f"args={line}"] * bool(arguments)]
+    # They name their PGN file on their command line, where the proxy finds it.
+    option = [f"option.{RESULTS_PGN.name}={results}"] * bool(setup.results)
+    fastchess = _typed(["-engine", *fast, *option, "-pgnout", f"file={results}"])
     return {
         "Cute Chess": _cute_chess(setup, results),
-        "cutechess-cli": _typed(["-engine", *cute, "proto=uci", option, "-pgnout", results]),
-        "Arena": _arena(program, arguments, results),
-        "fastchess": _typed(["-engine", *fast, option, "-pgnout", f"file={results}"]),
+        "cutechess-cli": _typed(["-engine", *cute, "proto=uci", *option, "-pgnout", results]),
+        "Arena": _CANNOT if line is None else _arena(program, line, results),
+        "fastchess": _CANNOT if line is None else fastchess,
         "lichess-bot": _lichess_bot(setup, Path(results)),
     }
 
@@ -52,8 +66,8 @@ def _cute_chess(setup: SetUp, results: str) -> str:
     )
 
 
-def _arena(program: str, arguments: list[str], results: str) -> str:
-    parameters = f"  Manage > Details, Command Line Parameters: {_in_one(arguments)}"
+def _arena(program: str, arguments: str, results: str) -> str:
+    parameters = f"  Manage > Details, Command Line Parameters: {arguments}"
     return "\n".join(
         [
             f"Engines > Install New Engine: {program}, of the type UCI",

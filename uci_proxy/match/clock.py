@@ -6,53 +6,75 @@ from dataclasses import replace
 import chess
 
 from uci_proxy.match.setup import Limits
-from uci_proxy.uci.effort import effort_of
+from uci_proxy.uci.effort import MOVES_TO_GO, effort_of
 
 
 class Clock:
-    def __init__(self, limits: Limits, rng: random.Random) -> None:
+    def __init__(
+        self, limits: Limits, rng: random.Random, odds: tuple[float, float] = (1.0, 1.0)
+    ) -> None:
+        """`odds` are White's, then Black's."""
         self._limits, self._rng = limits, rng
-        self._left = [limits.clock.seconds if limits.clock else 0.0] * 2
+        self._odds = dict(zip(chess.COLORS, odds, strict=True))
+        seconds = limits.clock.seconds if limits.clock else 0.0
+        self._left = {color: own * seconds for color, own in self._odds.items()}
 
-    def go_line(self, move_number: int, own_depth: int = 0) -> str:
+    def go_line(self, color: chess.Color, move_number: int, own_depth: int = 0) -> str:
         limits, words = self._limits, ["go"]
         if own_depth:
             limits = replace(limits, nodes=0, depth=own_depth, movetime=0)
         if control := limits.clock:
-            white, black = (max(1, int(1000 * self._left[color])) for color in chess.COLORS)
-            increment = round(1000 * control.increment)
-            words.append(f"wtime {white} btime {black} winc {increment} binc {increment}")
+            white, black = (max(1, int(1000 * left)) for left in self._left.values())
+            winc, binc = (round(1000 * own * control.increment) for own in self._odds.values())
+            words.append(f"wtime {white} btime {black} winc {winc} binc {binc}")
             if control.moves:
                 words.append(f"movestogo {control.moves - (move_number - 1) % control.moves}")
         if limits.nodes:
-            share = 1 + self._rng.uniform(-limits.jitter, limits.jitter)
+            share = self._odds[color] * (1 + self._rng.uniform(-limits.jitter, limits.jitter))
             words.append(f"nodes {max(1, round(limits.nodes * share))}")
         if limits.depth:
             words.append(f"depth {limits.depth}")
         if limits.movetime:
-            words.append(f"movetime {limits.movetime}")
+            words.append(f"movetime {max(1, round(self._odds[color] * limits.movetime))}")
         return " ".join(words)
 
     def patience(self, color: chess.Color) -> float:
         """Seconds until the watchdog ends the search."""
         if self._limits.clock:
-            return self._left[color] + self._limits.margin + 0.5
-        return self._limits.watchdog + self._limits.movetime / 1000
+            return self._left[color] + self._limits.margin
+        return self._limits.watchdog + self._odds[color] * self._limits.movetime / 1000
 
     def spend(self, color: chess.Color, seconds: float, move_number: int) -> bool:
         """False if the flag fell."""
-        control = self._limits.clock
+        control, odds = self._limits.clock, self._odds[color]
         if control is None:
             return True
         if seconds > self._left[color] + self._limits.margin:
             return False
-        self._left[color] = max(0.0, self._left[color] - seconds) + control.increment
+        self._left[color] = max(0.0, self._left[color] - seconds) + odds * control.increment
         if control.moves and move_number % control.moves == 0:
-            self._left[color] += control.seconds
+            self._left[color] += odds * control.seconds
         return True
 
+    def tilt(self, ratio: float) -> None:
+        """Make White's clock this many times as long, beside Black's."""
+        self._left[chess.WHITE] *= ratio**0.5
+        self._left[chess.BLACK] /= ratio**0.5
 
-def usual_effort(limits: Limits) -> int:
-    """The size of a search early in a game."""
-    clock = Clock(replace(limits, jitter=0), random.Random(0))
-    return effort_of(clock.go_line(1).split(), white=True)
+    def time_ratio(self) -> float:
+        """White's time for the moves to come over Black's, apart from the sides' odds."""
+        if not (control := self._limits.clock):
+            return 1.0
+        a_move = control.increment + (control.seconds / control.moves if control.moves else 0)
+        coming = max(MOVES_TO_GO * a_move, 0.001)
+        white, black = (self._left[color] / self._odds[color] + coming for color in chess.COLORS)
+        return white / black
+
+
+def usual_go(limits: Limits) -> str:
+    """The `go` line of a search early in a game."""
+    return Clock(replace(limits, jitter=0), random.Random(0)).go_line(chess.WHITE, 1)
+
+
+def usual_effort(limits: Limits, node_worth: int = 1) -> int:
+    return effort_of(usual_go(limits).split(), True, node_worth)

@@ -7,15 +7,22 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from uci_proxy.match import outset
 from uci_proxy.match.census import Census
 from uci_proxy.match.coordinator import Coordinator, Logistics
+from uci_proxy.match.forecast import game_seconds
 from uci_proxy.match.frozen import frozen
 from uci_proxy.match.history import History
 from uci_proxy.match.journal import Journal
+from uci_proxy.match.judge import Calibration, Judge
+from uci_proxy.match.openings import Suite
+from uci_proxy.match.rehearsal import Rehearsal, rehearse, silent_books
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Question, Standings
-from uci_proxy.stats.sprt import Finding
 from uci_proxy.workers.interface import Files
+
+_GAMES_WITHOUT_BOOK = 10
+"""After these, a book that has not answered yet gets its warning."""
 
 
 @dataclass
@@ -27,30 +34,35 @@ class Comparison:
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
     resumed_games: int = 0
+    calibrated: tuple[int, int] = (0, 0)
+    """While a judge is calibrated: the full games played so far, and those needed."""
 
     @property
     def is_over(self) -> bool:
         """More games would add nothing."""
-        decided = self.standings.test.finding is not Finding.UNDECIDED
-        return (decided or self.census.only_repeats) and not self.interrupted
+        return (self.standings.has_ended or self.census.only_repeats) and not self.interrupted
 
     @property
     def seconds_left(self) -> float | None:
         played = self.census.games - self.resumed_games
         pace = (time.monotonic() - self.started) / played if played else None
-        return pace and pace * self.standings.games_left(self.census.games)
+        return pace and pace * self.standings.games_left()
 
 
-def describe(setup: Setup, books: Files) -> dict[str, Any]:
+Progress = Callable[[Comparison], None]
+
+
+def describe(setup: Setup, books: Files, suite: Suite | None) -> dict[str, Any]:
     """What must be the same for a journal's games to belong to this match."""
     digests = {}
     for name, path in books.items():
         with path.open("rb") as file:
             digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
     sides = setup.sides
+    odds, folders = [side.odds for side in sides], [side.engine.folder for side in sides]
     return {
         "books": [digests.get(side.book or "") for side in sides],
-        "engines": [[side.engine, side.options] for side in sides],
+        "engines": [[side.engine.command, side.engine.all_options] for side in sides],
         "opponent depth": sides[-1].depth,
         "pairings": setup.rounds,
         **{
@@ -59,6 +71,10 @@ def describe(setup: Setup, books: Files) -> dict[str, Any]:
         },
         **asdict(setup.limits),
         **asdict(setup.adjudication),
+        **(suite.describe() if suite else {}),
+        **({"odds": odds} if set(odds) != {1} else {}),
+        **({"engine folders": folders} if any(folders) else {}),
+        **({"judging": setup.judging} if setup.judging else {}),
     }
 
 
@@ -67,49 +83,79 @@ def compare(
     books: Files,
     question: Question,
     logistics: Logistics,
-    progress: Callable[[Comparison], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Comparison:
     """Play until the test decides. Ctrl-C returns the standing, and the same call resumes."""
-    standings = Standings(question, third_party=len(setup.sides) > 2)
-    limit = standings.round_limit
+    standings = Standings(question, setup)
     with frozen(books) as copies:
         test = asdict(question.sprt) | {"mode": [question.three_way, question.single_games]}
-        with Journal(logistics.journal, describe(setup, copies) | test, logistics.seed) as journal:
-            if logistics.fresh or (journal.is_automatic and _ended_at(journal, limit)):
+        match = describe(setup, copies, logistics.suite) | test
+        rehearsal = rehearse(setup, not logistics.pool.scheduler, logistics.say)
+        with Journal(logistics.journal, match, logistics.seed) as journal:
+            # A command that ran to its end is played anew when it is repeated.
+            is_done = journal.is_automatic and journal.first_missing() == standings.round_limit
+            if logistics.fresh or is_done:
                 journal.start_over()
             coordinator = Coordinator(setup, copies, journal, logistics)
-            comparison = Comparison(
-                setup, standings, coordinator.census, History(standings.third_party)
-            )
-            _run(comparison, coordinator, limit, progress)
-            journal.close(delete=journal.is_automatic and comparison.is_over)
+            history = History(standings.third_party)
+            comparison = Comparison(setup, standings, coordinator.census, history)
+            silent = set(silent_books(setup, copies, coordinator.openings))
+            for side in silent:
+                logistics.say(outset.silent_book(setup.sides[side], 0))
+            try:
+                if setup.judging:
+                    standings.appoint(_judges(comparison, rehearsal, logistics, progress))
+                seconds = game_seconds(setup, rehearsal)
+                logistics.say(outset.forecast(standings, seconds, logistics.pool))
+                _run(comparison, coordinator, silent, logistics, progress)
+            except KeyboardInterrupt:
+                comparison.interrupted = True
+            # A better calibration can still make a verdict of the games that are there.
+            is_final = comparison.is_over and not standings.is_judge_exhausted
+            journal.close(delete=journal.is_automatic and is_final)
     return comparison
 
 
-def _ended_at(journal: Journal, limit: int | None) -> bool:
-    """A command that ran to its end is played anew when it is repeated."""
-    return limit is not None and {r.number for r in journal.rounds()} == set(range(limit))
+def _judges(
+    comparison: Comparison, rehearsal: Rehearsal, logistics: Logistics, progress: Progress
+) -> list[Judge]:
+    """One for each opponent; those that play alike share theirs."""
+    setup, games = comparison.setup, comparison.standings.question.calibration_games
+    needed = [Calibration.against(setup, own[0][1], rehearsal.engines) for own in setup.rounds]
+    distinct = {repr(own.description): own for own in needed}
+    if missing := sum(own.games_missing(games) for own in distinct.values()):
+        seconds = game_seconds(needed[0].setup, rehearsal)
+        logistics.say(outset.calibration(missing, seconds, logistics.pool))
+
+    def advance() -> None:
+        comparison.calibrated = (min(comparison.calibrated[0] + 1, missing), missing)
+        progress(comparison)
+
+    judges = {key: own.judge(games, logistics, advance) for key, own in distinct.items()}
+    comparison.started = time.monotonic()
+    return [judges[repr(own.description)] for own in needed]
 
 
 def _run(
     comparison: Comparison,
     coordinator: Coordinator,
-    limit: int | None,
-    progress: Callable[[Comparison], None],
+    silent: set[int],
+    logistics: Logistics,
+    progress: Progress,
 ) -> None:
-    standings = comparison.standings
-    try:
-        with contextlib.closing(coordinator.rounds(limit)) as rounds:
-            for finished, fresh in rounds:
-                standings.add(finished, fresh)
-                comparison.history.add(finished, fresh)
-                comparison.history.mark(standings)
-                comparison.resumed_games = coordinator.resumed_games
-                progress(comparison)
-                if (
-                    standings.test.finding is not Finding.UNDECIDED
-                    and not standings.question.play_all
-                ):
-                    break
-    except KeyboardInterrupt:
-        comparison.interrupted = True
+    setup, standings, census = comparison.setup, comparison.standings, comparison.census
+    with contextlib.closing(coordinator.rounds(standings.round_limit)) as rounds:
+        for finished in rounds:
+            standings.add(finished, census.is_varied)
+            if not setup.judging:
+                comparison.history.add(finished)
+            comparison.history.mark(standings)
+            comparison.resumed_games = coordinator.resumed_games
+            for index, (side, use) in enumerate(zip(setup.sides, census.book_use, strict=True)):
+                is_silent = side.book and not use.moves and use.games >= _GAMES_WITHOUT_BOOK
+                if is_silent and index not in silent:
+                    silent.add(index)
+                    logistics.say(outset.silent_book(side, use.games))
+            progress(comparison)
+            if standings.has_ended and not standings.question.play_all:
+                break

@@ -13,6 +13,7 @@ from pathlib import Path
 from uci_proxy.errors import UserError
 from uci_proxy.match.census import FAULT_WINDOW, Census
 from uci_proxy.match.journal import Journal
+from uci_proxy.match.openings import Openings, Suite
 from uci_proxy.match.pgn_log import PgnLog
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.table import Round, Table
@@ -25,7 +26,7 @@ _RECOUNT_SECONDS = 2
 
 @dataclass(frozen=True)
 class Logistics:
-    """Where a match runs and what it leaves behind; none of it changes the games."""
+    """Where a match runs and what it leaves behind, which the workers need not know."""
 
     pool: Pool
     journal: Path | None = None
@@ -33,20 +34,39 @@ class Logistics:
     fresh: bool = False
     seed: int = 0
     say: Callable[[str], None] = lambda _: None
+    suite: Suite | None = None
 
 
 class Coordinator:
-    def __init__(self, setup: Setup, files: Files, journal: Journal, logistics: Logistics) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        files: Files,
+        journal: Journal,
+        logistics: Logistics,
+        forget_from: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """`forget_from` takes back what the caller has stored of that round and all later ones."""
         self.census = Census(setup)
         self.workers: Workers | None = None
         self.resumed_games = 0
+        self.openings = Openings(logistics.suite, journal.seed, logistics.say)
         self._setup, self._files, self._journal, self._logistics = setup, files, journal, logistics
         self._pgn = PgnLog(logistics.pgn, setup, journal.id) if logistics.pgn else None
         self._finished: dict[int, Round] = {}
         self._next = 0
+        self._forget_from = forget_from
+        self._drop_void_rounds()
 
-    def rounds(self, limit: int | None) -> Generator[tuple[Round, list[bool]], None, None]:
-        """Each round with its games' novelty, until `limit` rounds or until all are repeats."""
+    def _drop_void_rounds(self) -> None:
+        """They will be played again, so they must leave every place that they have reached."""
+        first = self._journal.first_missing()
+        self._forget_from(first)
+        if self._pgn:
+            self._pgn.forget_from(first)
+
+    def rounds(self, limit: int | None) -> Generator[Round, None, None]:
+        """Until `limit` rounds, or until a few games only repeat."""
         with contextlib.closing(self._arrivals(limit)) as arrivals:
             for arrived in arrivals:
                 self.census.check_engines(arrived)
@@ -55,11 +75,11 @@ class Coordinator:
                 while self._next != limit and self._next in self._finished:
                     due = self._finished.pop(self._next)
                     self._next += 1
-                    fresh = self.census.add(due)
+                    self.census.add(due)
                     if self._pgn:
                         self._pgn.add(due)
                     self._review(due)
-                    yield due, fresh
+                    yield due
                     if self.census.only_repeats:
                         return
 
@@ -78,6 +98,7 @@ class Coordinator:
         except UserError:
             # Those games must not return once the set-up is mended.
             self._journal.forget_from(due.number + 1 - FAULT_WINDOW // len(due.games))
+            self._drop_void_rounds()
             raise
 
     def _arrivals(self, limit: int | None) -> Generator[Round, None, None]:
@@ -101,7 +122,7 @@ class Coordinator:
             # One spare task a worker, so that none waits while we write.
             while running < 2 * slots and number != limit:
                 if number >= self._next and number not in self._finished:
-                    workers.submit(number)
+                    workers.submit((number, self.openings[number // len(self._setup.rounds)]))
                     running += 1
                 number += 1
             if finished := workers.result(_POLL_SECONDS):

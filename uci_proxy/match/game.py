@@ -1,4 +1,4 @@
-"""Play one game from the start position."""
+"""Play one game."""
 
 import random
 from collections.abc import Sequence
@@ -6,14 +6,17 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import chess
+import chess.polyglot
 
 from uci_proxy.analysis.study import Study
 from uci_proxy.book.occasion import ANYONE, Occasion, name_id
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.selection import Candidate, choose
 from uci_proxy.book.store import Book
-from uci_proxy.engine.client import EngineClient, EngineFailure
+from uci_proxy.engine.client import EngineClient, EngineFailure, Overrun
+from uci_proxy.game.analysis import centipawns
 from uci_proxy.game.keys import legal_move
+from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.game.verdicts import by_rules
@@ -21,83 +24,161 @@ from uci_proxy.match.clock import Clock
 from uci_proxy.match.referee import Referee
 from uci_proxy.match.setup import Adjudication, Limits
 from uci_proxy.uci.effort import UNLIMITED, effort_of
-from uci_proxy.uci.lines import final_evaluation, host_text, position_line
+from uci_proxy.uci.lines import final_evaluation, position_line
+
+JUDGED = Verdict(reason="judged")
+_SETTLING_PLIES = 8
+"""Of the engines' own play before a game is judged. On leaving the book they see too little."""
+
+AnyBook = Book | chess.polyglot.MemoryMappedReader
 
 
 class Fault(StrEnum):
     CRASH = "crash"
     HANG = "hang"
+    OVERRUN = "limit ignored"
     ILLEGAL = "illegal move"
     TIME = "time forfeit"
 
 
 class Seat(NamedTuple):
     engine: EngineClient
-    book: Book | None = None
+    book: AnyBook | None = None
     policy: Policy = Policy()
     study: Study | None = None
     opponent: int = ANYONE
     depth: int = 0
+    odds: float = 1.0
 
     def book_move(self, board: chess.Board, effort: int, rng: random.Random) -> chess.Move | None:
-        if not self.book or board.ply() >= self.policy.depth:
+        if self.book is None or board.ply() >= self.policy.depth:
             return None
+        if not isinstance(self.book, Book):
+            # By weight, as GUIs and PolyGlot play it.
+            entries = list(self.book.find_all(board))
+            return (
+                rng.choices(entries, [own.weight for own in entries])[0].move if entries else None
+            )
         if self.study and (move := self.study.move(self.book, board)):
             return move
-        engine = name_id(host_text(self.engine.name))
-        occasion = Occasion(self.opponent, engine, effort)
+        occasion = Occasion(self.opponent, name_id(self.engine.name), effort)
         choice = choose(self.book, board, self.policy, rng, occasion)
         return choice.move if isinstance(choice, Candidate) else None
 
 
+class Brief(NamedTuple):
+    """What sets one game of a match apart."""
+
+    opening: Line = Line()
+    judged_ply: int = 0
+    """0 is never."""
+    is_played_out: bool = True
+    tilt: float = 1.0
+    """For the clocks at the judged ply."""
+
+
+class Reading(NamedTuple):
+    """How a game stood for White where it was judged."""
+
+    ply: int
+    cp: float
+    """The mean of the two engines' last scores."""
+    time_ratio: float
+
+
 class Played(NamedTuple):
-    moves: tuple[str, ...]
+    line: Line
     notes: tuple[Note, ...]
+    """One for each move. Those of the opening are empty."""
     verdict: Verdict
     """In a forfeit the reason is a Fault, and the side to move committed it."""
     detail: str = ""
+    imposed: int = 0
+    reading: Reading | None = None
+    milliseconds: tuple[int, ...] = ()
+    """For each move, where there is a clock."""
+
+    def plies_of(self, color: chess.Color) -> range:
+        """Those that it chose itself."""
+        first = self.imposed + (self.line.turn_at(self.imposed) != color)
+        return range(first, len(self.line.moves), 2)
+
+
+class _Forfeit(Exception):
+    def __init__(self, fault: Fault, detail: str) -> None:
+        self.fault, self.detail = fault, detail
 
 
 def play_game(
-    seats: Sequence[Seat], limits: Limits, adjudication: Adjudication, rng: random.Random
+    seats: Sequence[Seat],
+    limits: Limits,
+    adjudication: Adjudication,
+    rng: random.Random,
+    brief: Brief,
 ) -> Played:
     """`seats` is White, then Black. After a forfeit the offender's engine needs a restart."""
-    board, clock, referee = chess.Board(), Clock(limits, rng), Referee(adjudication)
-    moves: list[str] = []
-    notes: list[Note] = []
-
-    def forfeit(fault: Fault, detail: str) -> Played:
-        unwinnable = fault is Fault.TIME and board.has_insufficient_material(not board.turn)
-        result = Result.DRAW if unwinnable else Result.won_by(not board.turn)
-        return Played(
-            tuple(moves), tuple(notes), Verdict(result, Source.REPORTED, fault, True), detail
-        )
-
-    while True:
-        seat = seats[len(moves) % 2]
-        engine, go = seat.engine, clock.go_line(board.fullmove_number, seat.depth)
-        effort = UNLIMITED if engine.is_weakened else effort_of(go.split(), board.turn)
-        if move := seat.book_move(board, effort, rng):
-            note = Note(book=True)
-            clock.spend(board.turn, 0, board.fullmove_number)
-        else:
-            position = position_line(None, moves)
-            try:
-                reply = engine.search(position, go, clock.patience(board.turn))
-            except EngineFailure as failure:
-                late = Fault.TIME if limits.clock else Fault.HANG
-                return forfeit(late if failure.timed_out else Fault.CRASH, f"'{go}': {failure}")
-            if not clock.spend(board.turn, reply.seconds, board.fullmove_number):
-                return forfeit(Fault.TIME, f"{engine.name} took {reply.seconds:.3f} s for '{go}'.")
-            if not (answer := legal_move(board, reply.move)):
-                return forfeit(
-                    Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}."
-                )
-            cp, mate, depth, _ = final_evaluation(reply.infos)
-            kept_effort = None if effort == UNLIMITED else effort
-            move, note = answer, Note(False, cp, mate, depth, kept_effort)
+    opening, referee = brief.opening, Referee(adjudication)
+    board, clock = opening.board(), Clock(limits, rng, (seats[0].odds, seats[1].odds))
+    moves, imposed = list(opening.moves), len(opening.moves)
+    notes, spent = [Note()] * imposed, [0] * imposed
+    verdict, detail, reading, searches = by_rules(board), "", None, 0
+    while not verdict:
+        position = position_line(opening.fen, moves)
+        try:
+            move, note, seconds = _move(seats[not board.turn], board, position, clock, limits, rng)
+        except _Forfeit as forfeit:
+            is_draw = forfeit.fault is Fault.TIME and board.has_insufficient_material(
+                not board.turn
+            )
+            result = Result.DRAW if is_draw else Result.won_by(not board.turn)
+            verdict, detail = Verdict(result, Source.REPORTED, forfeit.fault, True), forfeit.detail
+            break
         board.push(move)
         moves.append(move.uci())
         notes.append(note)
-        if verdict := by_rules(board) or referee.after_move(board, note):
-            return Played(tuple(moves), tuple(notes), verdict)
+        spent.append(round(1000 * seconds))
+        searches = 0 if note.book else searches + 1
+        verdict = by_rules(board) or referee.after_move(board, note)
+        is_due = 0 < brief.judged_ply <= board.ply() and searches >= _SETTLING_PLIES
+        if is_due and not (verdict or reading) and (cp := _shared_score(board, notes)) is not None:
+            clock.tilt(brief.tilt)
+            reading = Reading(len(moves), cp, clock.time_ratio())
+            verdict = None if brief.is_played_out else JUDGED
+    line, times = opening._replace(moves=tuple(moves)), tuple(spent) if limits.clock else ()
+    return Played(line, tuple(notes), verdict, detail, imposed, reading, times)
+
+
+def _move(
+    seat: Seat, board: chess.Board, position: str, clock: Clock, limits: Limits, rng: random.Random
+) -> tuple[chess.Move, Note, float]:
+    engine, go = seat.engine, clock.go_line(board.turn, board.fullmove_number, seat.depth)
+    effort = effort_of(go.split(), board.turn, engine.node_worth)
+    effort = UNLIMITED if engine.is_weakened else effort
+    if move := seat.book_move(board, effort, rng):
+        clock.spend(board.turn, 0, board.fullmove_number)
+        return move, Note(book=True), 0.0
+    try:
+        reply = engine.search(position, go, clock.patience(board.turn))
+    except EngineFailure as failure:
+        if failure.timed_out and limits.clock:
+            raise _Forfeit(Fault.TIME, f"{engine.name} used up its clock on '{go}'.") from failure
+        late = Fault.OVERRUN if isinstance(failure, Overrun) else Fault.HANG
+        raise _Forfeit(late if failure.timed_out else Fault.CRASH, str(failure)) from failure
+    if not clock.spend(board.turn, reply.seconds, board.fullmove_number):
+        raise _Forfeit(Fault.TIME, f"{engine.name} took {reply.seconds:.3f} s for '{go}'.")
+    if not (move := legal_move(board, reply.move)):
+        raise _Forfeit(Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}.")
+    cp, mate, depth, _ = final_evaluation(reply.infos)
+    return (
+        move,
+        Note(False, cp, mate, depth, None if effort == UNLIMITED else effort),
+        reply.seconds,
+    )
+
+
+def _shared_score(board: chess.Board, notes: Sequence[Note]) -> float | None:
+    """For White. None unless both of the last two moves came with a score."""
+    to_move, moved = (centipawns(note.cp, note.mate) for note in notes[-2:])
+    if to_move is None or moved is None:
+        return None
+    return (to_move - moved) / (2 if board.turn == chess.WHITE else -2)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from uci_proxy.game.line import Line
 from uci_proxy.game.result import Tally
-from uci_proxy.match.standings import A, B, Standings
+from uci_proxy.match.estimators import A, B
+from uci_proxy.match.standings import Standings
 from uci_proxy.match.table import Round
 
 _MOST_WAYPOINTS = 1000
@@ -35,25 +36,24 @@ class Opening(NamedTuple):
 
 
 class History:
-    """Of the games that count as evidence. The first side is A."""
+    """The first side is A."""
 
     def __init__(self, third_party: bool = False) -> None:
         self.walk: list[Waypoint] = []
         self.points = array("f")
         self.pairs = [0] * 5
         self._sides = (A, B) if third_party else (A,)
-        self._openings: dict[tuple[tuple[str, ...], bool, int], Tally] = {}
+        self._openings: dict[tuple[Line, bool, int], Tally] = {}
         self._spacing = 1
 
-    def add(self, finished: Round, fresh: list[bool]) -> None:
-        if not all(fresh):
-            return
+    def add(self, finished: Round) -> None:
+        """For a round that was played to its end."""
         halves = [game.result_for(A) for game in finished.games[:2]]
         self.points.extend(half / 2 for half in halves)
         self.pairs[sum(halves)] += 1
         for game in finished.games:
             for side in {game.white, game.black}.intersection(self._sides):
-                key = game.played.moves[:_OPENING_PLIES], side == game.white, side
+                key = game.played.line.cut(_OPENING_PLIES), side == game.white, side
                 tally = game.played.verdict.result.tally(side == game.white)
                 self._openings[key] = tally.plus(self._openings.get(key, Tally()))
 
@@ -63,7 +63,7 @@ class History:
         elo = None if found.degenerate else (found.elo, found.elo_low, found.elo_high)
         if len(self.walk) > 1 and self.walk[-1].games - self.walk[-2].games < self._spacing:
             self.walk.pop()
-        self.walk.append(Waypoint(standings.counted_games, tuple(standings.test.llrs), elo))
+        self.walk.append(Waypoint(standings.games, tuple(standings.test.llrs), elo))
         if len(self.walk) > _MOST_WAYPOINTS:
             self.walk = self.walk[::2]
             self._spacing = self.walk[1].games - self.walk[0].games
@@ -71,11 +71,11 @@ class History:
     def openings(self) -> list[Opening]:
         """All of one length, so that no game is in two; the best for A first."""
         for plies in range(1, _OPENING_PLIES + 1):
-            groups: dict[tuple[tuple[str, ...], bool], list[Tally]] = {}
-            for (moves, is_white, side), tally in self._openings.items():
-                both = groups.setdefault((moves[:plies], is_white), [Tally(), Tally()])
+            groups: dict[tuple[Line, bool], list[Tally]] = {}
+            for (line, is_white, side), tally in self._openings.items():
+                both = groups.setdefault((line.cut(plies), is_white), [Tally(), Tally()])
                 both[side] = both[side].plus(tally)
             if len(groups) >= min(_ENOUGH_OPENINGS, len(self.points) / _GAMES_AN_OPENING):
                 break
-        found = [Opening(Line(None, key[0]), key[1], *both) for key, both in groups.items()]
+        found = [Opening(*key, *both) for key, both in groups.items()]
         return sorted(found, key=lambda opening: -opening.lead)

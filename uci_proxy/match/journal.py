@@ -20,12 +20,20 @@ from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.locks import FileLock
-from uci_proxy.match.game import Played
+from uci_proxy.match.game import Played, Reading
 from uci_proxy.match.table import Game, Round
 
 _FORMAT = "uci-proxy match journal"
-_VERSION = 1
+_VERSION = 2
+_ADDED = ("openings", "odds", "judging", "engine folders")
+"""Settings that a description holds only while they are in use."""
 _SYNC_SECONDS = 5
+
+
+def named_after(description: object, folder: Path) -> Path:
+    name = hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"{name[:16]}.jsonl"
 
 
 class Journal:
@@ -34,9 +42,7 @@ class Journal:
         self._match = json.loads(json.dumps(match))
         self.is_automatic = path is None
         if path is None:
-            name = hashlib.sha256(json.dumps([match, seed], sort_keys=True).encode()).hexdigest()
-            path = data_folder() / "matches" / f"{name[:16]}.jsonl"
-            path.parent.mkdir(parents=True, exist_ok=True)
+            path = named_after([match, seed], data_folder() / "matches")
         self.path = path
         self._wanted_seed = seed
         self._synced = time.monotonic()
@@ -71,7 +77,8 @@ class Journal:
         if header["version"] > _VERSION:
             raise UserError(f"{self.path} is from a newer uci-proxy. Upgrade it.")
         # Settings that a later release adds are missing from an older journal, and do not count.
-        if changed := [key for key, old in header["match"].items() if self._match.get(key) != old]:
+        stored = dict.fromkeys(_ADDED) | header["match"]
+        if changed := [key for key, old in stored.items() if self._match.get(key) != old]:
             raise UserError(
                 f"{self.path} is of another match, with other {', '.join(changed)}. "
                 "Give another --journal."
@@ -87,7 +94,17 @@ class Journal:
         self._write(header | {"match": self._match})
 
     def rounds(self) -> Iterator[Round]:
-        """In the order in which they finished. A last line that a kill cut short is dropped."""
+        """In the order in which they finished."""
+        for number, offset in self._offsets().items():
+            self._file.seek(offset)
+            yield Round(number, tuple(map(_game, json.loads(self._file.readline())["games"])))
+
+    def first_missing(self) -> int:
+        numbers = self._offsets()
+        return next(number for number in range(len(numbers) + 1) if number not in numbers)
+
+    def _offsets(self) -> dict[int, int]:
+        """By round. A last line that a kill cut short is dropped."""
         self._file.seek(0)
         end, offsets = len(self._file.readline()), dict[int, int]()
         for number, line in enumerate(self._file, 2):
@@ -103,9 +120,7 @@ class Journal:
             except (ValueError, TypeError, KeyError) as error:
                 raise UserError(f"{self.path}:{number} is damaged. Delete that line.") from error
             end += len(line)
-        for number, offset in offsets.items():
-            self._file.seek(offset)
-            yield Round(number, tuple(map(_game, json.loads(self._file.readline())["games"])))
+        return offsets
 
     def add(self, finished: Round) -> None:
         self._write({"round": finished.number, "games": list(map(_entry, finished.games))})
@@ -137,24 +152,45 @@ class Journal:
 
 
 def _entry(game: Game) -> dict[str, Any]:
-    moves, notes, verdict, detail = game.played
-    sides = {"white": game.white, "black": game.black, "engines": game.engines}
-    entry = sides | {"moves": " ".join(moves), "notes": notes, "detail": detail}
+    line, notes, verdict, detail, imposed, reading, milliseconds = game.played
     analyses = [(len(analysis.line.moves), *analysis[1:]) for analysis in game.analyses]
-    return entry | verdict._asdict() | {"analyses": analyses, "seconds": game.seconds}
+    return {
+        "white": game.white,
+        "black": game.black,
+        "engines": game.engines,
+        "fen": line.fen,
+        "moves": " ".join(line.moves),
+        "imposed": imposed,
+        "notes": notes,
+        **{name: getattr(verdict, name) for name in ("result", "source", "reason", "forfeit")},
+        "detail": detail,
+        "reading": reading,
+        "ms": milliseconds,
+        "analyses": analyses,
+        "seconds": game.seconds,
+        "weakened": game.weakened,
+    }
 
 
 def _game(entry: dict[str, Any]) -> Game:
-    verdict = Verdict(
-        Result(entry["result"]), Source(entry["source"]), entry["reason"], entry["forfeit"]
+    line = Line(entry.get("fen"), tuple(entry["moves"].split()))
+    played = Played(
+        line,
+        tuple(Note(*note) for note in entry["notes"]),
+        Verdict(
+            Result(entry["result"]), Source(entry["source"]), entry["reason"], entry["forfeit"]
+        ),
+        entry["detail"],
+        entry.get("imposed", 0),
+        Reading(*entry["reading"]) if entry.get("reading") else None,
+        tuple(entry.get("ms", ())),
     )
-    notes = tuple(Note(*note) for note in entry["notes"])
-    played = Played(tuple(entry["moves"].split()), notes, verdict, entry["detail"])
-    white, black = entry["engines"]
-    analyses = tuple(
-        Analysis(Line(None, played.moves[:ply]), *rest) for ply, *rest in entry.get("analyses", ())
-    )
-    playing, analysing = entry.get("seconds", (0.0, 0.0))
     return Game(
-        entry["white"], entry["black"], (white, black), played, analyses, (playing, analysing)
+        entry["white"],
+        entry["black"],
+        tuple(entry["engines"]),
+        played,
+        tuple(Analysis(line.cut(ply), *rest) for ply, *rest in entry.get("analyses", ())),
+        tuple(entry.get("seconds", (0.0, 0.0))),
+        tuple(entry.get("weakened", (False, False))),
     )

@@ -1,31 +1,39 @@
 """Seat the books and engines that the user named."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import is_sqlite
-from uci_proxy.errors import UserError
-from uci_proxy.folders import starter_book, typed_path
-from uci_proxy.match.setup import Adjudication, Growth, Limits, Setup, Side
-from uci_proxy.match.train import LEARNER
+from uci_proxy.engine.spec import Engine
+from uci_proxy.folders import STARTER, named_book, typed_path
+from uci_proxy.formats.polyglot import is_polyglot
+from uci_proxy.match.setup import Adjudication, Growth, Judging, Limits, Setup, Side
 
 NO_BOOK = "none"
-STARTER = "starter"
+LEARNER = "learner"
+"""The book name of every side that learns."""
+
+
+class Opponent(NamedTuple):
+    text: str
+    """A book, which our engine plays; or another engine's command."""
+    book: str = NO_BOOK
+    """For another engine."""
+    odds: float = 1.0
 
 
 @dataclass(frozen=True)
 class Conditions:
     limits: Limits
     adjudication: Adjudication = field(default_factory=Adjudication)
-    engine: str = ""
-    options: dict[str, str] = field(default_factory=dict)
-    opponents: Sequence[str] = ()
-    """Each a book, or an engine's command."""
-    opponent_book: str = NO_BOOK
+    engine: Engine = field(default_factory=Engine)
+    opponents: Sequence[Opponent] = ()
     opponent_options: dict[str, str] = field(default_factory=dict)
     opponent_depth: int = 0
+    judging: Judging | None = None
 
 
 class _Lineup:
@@ -37,58 +45,66 @@ class _Lineup:
     def seat(
         self, name: str, book: str | None, policy: Policy, growth: Growth | None = None
     ) -> None:
-        conditions = self._conditions
-        self.sides.append(Side(name, book, policy, conditions.engine, conditions.options, growth))
+        self.sides.append(Side(name, book, policy, self._conditions.engine, growth))
 
     def shelve(self, text: str) -> str | None:
         """The name under which workers know this book."""
         if text.lower() == NO_BOOK:
             return None
-        path = starter_book() if text.lower() == STARTER else typed_path(text)
+        path = named_book(text)
         known = [name for name, other in self.books.items() if other == path]
-        name = known[0] if known else f"book{len(self.books)}"
+        name = known[0] if known else f"book{len(self.books)}{'.bin' * is_polyglot(path)}"
         self.books[name] = path
         return name
 
     def seat_opponents(self) -> None:
         conditions = self._conditions
-        for text in conditions.opponents:
-            name = f"Opponent ({Path(text).name})"
+        ours, options, depth = (
+            conditions.engine,
+            conditions.opponent_options,
+            conditions.opponent_depth,
+        )
+        for text, book, odds in conditions.opponents:
+            parts = [Path(text).name]
             if _is_book(text):
-                engine, book = conditions.engine, text
-                options = conditions.options | conditions.opponent_options
+                engine, book = replace(ours, options=ours.options | options), text
             else:
-                engine, book, options = text, conditions.opponent_book, conditions.opponent_options
-            depth = conditions.opponent_depth
-            self.sides.append(Side(name, self.shelve(book), Policy(), engine, options, depth=depth))
+                engine = replace(ours, command=text, options=options, configured={}, folder="")
+                parts += [Path(book).name] * (book.lower() != NO_BOOK)
+            parts += [f"odds {odds:g}"] * (odds != 1)
+            name = f"Opponent ({', '.join(parts)})"
+            self.sides.append(Side(name, self.shelve(book), Policy(), engine, None, depth, odds))
 
     def setup(self, rounds: Sequence[tuple[tuple[int, int], ...]]) -> Setup:
-        conditions = self._conditions
-        return Setup(tuple(self.sides), conditions.limits, conditions.adjudication, tuple(rounds))
+        own = self._conditions
+        return Setup(tuple(self.sides), own.limits, own.adjudication, tuple(rounds), own.judging)
 
 
 def _is_book(text: str) -> bool:
-    named = text.lower() in (NO_BOOK, STARTER) or text.lower().endswith((".sqlite", ".db"))
-    return named or is_sqlite(typed_path(text))
+    path = typed_path(text)
+    named = text.lower() in (NO_BOOK, STARTER) or path.suffix.lower() in (".sqlite", ".db")
+    # An engine's arguments may end in a .bin too.
+    is_one_file = path.is_file() or " " not in text
+    return named or (is_polyglot(path) and is_one_file) or is_sqlite(path)
 
 
 def comparison_lineup(
     books: tuple[str, str], policies: tuple[Policy, Policy], conditions: Conditions
 ) -> tuple[Setup, dict[str, Path]]:
-    if len(conditions.opponents) > 1:
-        raise UserError("a test has one --opponent at most. Leave the others out.")
+    """A and B meet each other, or else each opponent in turn."""
     lineup = _Lineup(conditions)
     for letter, text, policy in zip("AB", books, policies, strict=True):
         lineup.seat(f"{letter} ({Path(text).name})", lineup.shelve(text), policy)
     lineup.seat_opponents()
-    return lineup.setup([((0, 2), (1, 2)) if conditions.opponents else ((0, 1),)]), lineup.books
+    rounds = [((0, side), (1, side)) for side in range(2, len(lineup.sides))]
+    return lineup.setup(rounds or [((0, 1),)]), lineup.books
 
 
 def training_lineup(
     policy: Policy, growth: Growth, conditions: Conditions
 ) -> tuple[Setup, dict[str, Path]]:
     """The learner meets each opponent in turn, or itself if there is none."""
-    lineup = _Lineup(conditions)
+    lineup = _Lineup(replace(conditions, judging=None))
     lineup.seat("Learner", LEARNER, policy, growth)
     lineup.seat_opponents()
     if not conditions.opponents:

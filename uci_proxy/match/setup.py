@@ -1,10 +1,12 @@
 """Everything that decides how a match's games are played. Plain data, so that it can travel."""
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from uci_proxy.book.policy import Policy
+from uci_proxy.engine.spec import Engine
 
 _TIME_CONTROL = re.compile(r"(?:(\d+)/)?(?:(\d+):)?(\d*\.?\d+)(?:\+(\d*\.?\d+))?")
 
@@ -76,12 +78,22 @@ class Side:
     book: str | None = None
     """The name of one of the files that the workers are given."""
     policy: Policy = field(default_factory=Policy)
-    engine: str = ""
-    """As the user wrote it; each worker finds the program on its own machine."""
-    options: dict[str, str] = field(default_factory=dict)
+    engine: Engine = field(default_factory=Engine)
     growth: Growth | None = None
     depth: int = 0
     """If set, its searches go this deep, in place of the match's nodes, depth and move time."""
+    odds: float = 1.0
+    """Its time or nodes, as a multiple of the match's."""
+
+
+class Judging(NamedTuple):
+    """Games end at a ply, where the evaluations and the clocks are read."""
+
+    ply: int
+    play_out: float = 0.1
+    """The share of the rounds that go on to their end all the same."""
+    clock_odds: float = 1.0
+    """To measure what time is worth: there, one clock is made this many times the other."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,14 @@ class Setup:
     adjudication: Adjudication
     rounds: tuple[tuple[tuple[int, int], ...], ...] = (((0, 1),),)
     """Round n plays a colour-swapped pair between each two sides in entry n, counted cyclically."""
+
+    judging: Judging | None = None
+
+    def is_played_out(self, number: int) -> bool:
+        if not self.judging:
+            return True
+        turn, share = number // len(self.rounds), self.judging.play_out
+        return math.ceil((turn + 1) * share) > math.ceil(turn * share)
 
     def games_in(self, number: int) -> list[tuple[int, int]]:
         """White and Black, as indexes into `sides`."""

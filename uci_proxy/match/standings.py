@@ -1,15 +1,21 @@
 """The evidence in a comparison of sides A and B, and the test that runs on it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from uci_proxy.errors import UserError
+from uci_proxy.match.estimators import Audit, Judged, Results
+from uci_proxy.match.judge import USUAL_GAMES, Judge
+from uci_proxy.match.setup import Setup
 from uci_proxy.match.table import Round
+from uci_proxy.stats.judged import JudgedSample
 from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.planning import Plan, llr_variance, plan, steps_left
-from uci_proxy.stats.sample import Estimate, Sample, estimate
-from uci_proxy.stats.sprt import SequentialTest, Sprt
+from uci_proxy.stats.sample import FEWEST, Estimate, Sample, estimate
+from uci_proxy.stats.sprt import Finding, SequentialTest, Sprt
 
-A, B = 0, 1
+_USUAL_JUDGED_SHARE = 1 / 6
+"""Of the results' variance, until a calibration tells."""
 
 
 @dataclass(frozen=True)
@@ -20,68 +26,114 @@ class Question:
     max_games: int = 0
     """0 is no limit."""
     play_all: bool = False
-    """Go on to `max_games` after a verdict, for an Elo that stopping has not biased."""
+    """Go on to `max_games` after a verdict, for a sample of fixed size."""
+    calibration_games: int = USUAL_GAMES
 
 
 class Standings:
-    def __init__(self, question: Question, third_party: bool) -> None:
+    def __init__(self, question: Question, setup: Setup) -> None:
+        self.question, self.setup, self.third_party = question, setup, len(setup.sides) > 2
         self.single_games = question.single_games or question.sprt.model is Model.BAYESELO
-        if third_party and self.single_games:
-            raise UserError("--opponent compares pairs. Leave out --single and --model bayeselo.")
-        round_games = 4 if third_party else 2
-        if 0 < question.max_games < round_games or (question.play_all and not question.max_games):
-            raise UserError(f"this match needs --max-games of at least {round_games}.")
-        self.round_limit = question.max_games // round_games or None
-        self.question, self.third_party = question, third_party
+        if self.single_games and (self.third_party or setup.judging):
+            flag = "--opponent" if self.third_party else "--judge-at"
+            raise UserError(f"{flag} compares pairs. Leave out --single and --model bayeselo.")
+        self._round_games = 4 if self.third_party else 2
+        if 0 < question.max_games < self._round_games or (
+            question.play_all and not question.max_games
+        ):
+            raise UserError(f"this match needs --max-games of at least {self._round_games}.")
+        self.round_limit = question.max_games // self._round_games or None
         self.test = SequentialTest(question.sprt, question.three_way)
-        self.counted_games = 0
-        self.singles = [0] * 3
-        self.pairs = [0] * 5
-        self.differences = [0] * 9
-        self._half_points = 0
+        self.games, self.is_varied = 0, True
+        self.judges: Sequence[Judge] = ()
+        self.results = Results(self.third_party, self.single_games)
+        """Of the rounds that were played to their end."""
+        self._results_against = [Results(self.third_party) for _ in setup.rounds]
+        self._judged: Judged | None = None
+        self._judged_against: list[Judged] = []
 
-    def add(self, finished: Round, fresh: list[bool]) -> None:
-        """A round that holds a repeated game is no evidence, so all of it is left out."""
-        if not all(fresh):
-            return
-        self.counted_games += len(finished.games)
-        first_pair = [game.result_for(A) for game in finished.games[:2]]
-        self.pairs[sum(first_pair)] += 1
-        if self.third_party:
-            others = sum(game.result_for(B) for game in finished.games[2:])
-            self.differences[4 + sum(first_pair) - others] += 1
-            self._half_points += sum(first_pair) + others
-        for half_points in first_pair:
-            self.singles[half_points] += 1
-        self.test.update(self._sample())
+    def appoint(self, judges: Sequence[Judge]) -> None:
+        """One for each opponent, before the first round."""
+        self.judges, self._judged = judges, Judged(judges, self.third_party)
+        self._judged_against = [Judged([judge], self.third_party) for judge in judges]
 
-    def _sample(self) -> Sample:
-        if self.third_party:
-            pooled = (self._half_points + 1) / (2 * self.counted_games + 2)
-            return Sample.of_differences(self.differences, pooled)
-        return Sample.of(self.singles if self.single_games else self.pairs)
+    def add(self, finished: Round, is_varied: bool) -> None:
+        self.games, self.is_varied = self.games + len(finished.games), is_varied
+        opponent = finished.number % len(self.setup.rounds)
+        if is_played_out := self.setup.is_played_out(finished.number):
+            self.results.add(finished)
+            self._results_against[opponent].add(finished)
+        if self._judged:
+            self._judged.add(finished, is_played_out)
+            self._judged_against[opponent].add(finished, is_played_out)
+        # A field must have been met evenly, or the verdict would be about a part of it.
+        self.test.update(self.sample, is_varied and opponent == len(self.setup.rounds) - 1)
+
+    @property
+    def estimator(self) -> str:
+        return "judged" if self.setup.judging else "results"
+
+    @property
+    def sample(self) -> Sample | JudgedSample:
+        return (self._judged or self.results).sample
+
+    @property
+    def audit(self) -> Audit | None:
+        return self._judged.audit if self._judged else None
+
+    @property
+    def is_contradicted(self) -> bool:
+        return bool((audit := self.audit) and audit.contradicts)
+
+    @property
+    def is_judge_exhausted(self) -> bool:
+        """More games cannot make up for the curve's own uncertainty."""
+        sample = self.sample
+        return isinstance(sample, JudgedSample) and sample.is_exhausted
+
+    @property
+    def has_ended(self) -> bool:
+        return self.test.finding is not Finding.UNDECIDED or self.is_judge_exhausted
+
+    @property
+    def finding(self) -> Finding:
+        return Finding.UNDECIDED if self.is_contradicted else self.test.finding
 
     @property
     def estimate(self) -> Estimate:
-        return estimate(self._sample())
+        sample = self.sample
+        found = estimate(sample.summary, None if self.question.play_all else self.test.stop(sample))
+        return found if self.is_varied else found._replace(degenerate=True)
+
+    def estimates_against(self) -> list[Estimate]:
+        """For each opponent. Stopping has shifted them all alike, so each gets that correction."""
+        shift = self.estimate.score - self.sample.summary.mean
+        summaries = (own.sample.summary for own in self._judged_against or self._results_against)
+        return [estimate(own._replace(mean=own.mean + shift)) for own in summaries]
 
     @property
-    def _cost(self) -> int:
-        """A difference of two scores takes four times the games of a direct match."""
-        return 4 if self.third_party else 1
+    def _cost(self) -> float:
+        """In games, beside a direct match. A difference of two scores takes four times as many."""
+        cost = 4.0 if self.third_party else 1.0
+        if not self.judges:
+            return cost * (_USUAL_JUDGED_SHARE if self.setup.judging else 1)
+        now = sum(judge.usual_variance for judge in self.judges)
+        return cost * now / (now + sum(judge.curve.later_variance for judge in self.judges))
 
     @property
     def plan(self) -> Plan:
-        return Plan(*(self._cost * games for games in plan(self.test.sprt)))
+        fewest = FEWEST * self._round_games if self.setup.judging else 0
+        return Plan(*(max(self._cost * games, fewest) for games in plan(self.test.sprt)))
 
-    def games_left(self, played: int) -> float:
+    def games_left(self) -> float:
         """A guess, from the LLR's course so far."""
-        room = self.question.max_games - played if self.question.max_games else float("inf")
+        room = self.question.max_games - self.games if self.question.max_games else float("inf")
         if self.question.play_all:
             return room
         variance, bounds = llr_variance(self.test.sprt) / self._cost, self.test.sprt.bounds
         guesses = (
-            steps_left(ratio, bounds, ratio / max(self.counted_games, 20), variance)
+            steps_left(ratio, bounds, ratio / max(self.games, 20), variance)
             for ratio in self.test.open_llrs
+            if bounds[0] < ratio < bounds[1]
         )
         return min(room, max(guesses, default=0))

@@ -24,12 +24,13 @@ from uci_proxy.book.games import all_games
 from uci_proxy.book.learning import add_analysis
 from uci_proxy.book.policy import Policy
 from uci_proxy.book.store import Book
+from uci_proxy.engine.spec import Engine
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.result import Result
 from uci_proxy.match.coordinator import Logistics
-from uci_proxy.match.lineup import NO_BOOK, Conditions, training_lineup
+from uci_proxy.match.lineup import NO_BOOK, Conditions, Opponent, training_lineup
 from uci_proxy.match.setup import Adjudication, Growth, Limits, Streak
 from uci_proxy.match.train import train
 from uci_proxy.uci.effort import depth_at_effort
@@ -48,7 +49,7 @@ Progress = Callable[[str, int, int], None]
 
 
 class Recipe(NamedTuple):
-    engine: str
+    engine: Engine
     games: int
     """Also about the number of analyses."""
     nodes: int
@@ -81,7 +82,7 @@ def _grow(
     pool: Pool,
     progress: Callable[[int, int], None],
 ) -> None:
-    analyst = partial(Analyst, recipe.engine, {}, Measure.NODES, _PLAY.watchdog)
+    analyst = partial(Analyst, recipe.engine, Measure.NODES, _PLAY.watchdog)
     with Book.write(path, create=True) as book:
         budget = Budget(positions=count)
         done = grow(book, analyst, focus, budget, pool, lambda now: progress(now.positions, count))
@@ -92,7 +93,7 @@ def _grow(
 def _train(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
     size = recipe.nodes / _PLAY.nodes
     growth = Growth((1 - _GROWN_SHARE) * size / _SEARCHES_A_GAME, size)
-    conditions = Conditions(_PLAY, _ADJUDICATION, recipe.engine, opponents=[NO_BOOK])
+    conditions = Conditions(_PLAY, _ADJUDICATION, recipe.engine, opponents=[Opponent(NO_BOOK)])
     setup, books = training_lineup(_BROAD, growth, conditions)
     logistics = Logistics(pool, path.with_suffix(".jsonl"))
     done = train(
@@ -125,4 +126,4 @@ def opening_row(line: Line, result: Result, counted: list[int]) -> imports.Openi
     codes = pack_line(line.cut(counted[-1] + 1))
     codes = [code if ply in counted else code | UNCOUNTED for ply, code in enumerate(codes)]
     moves = struct.pack(f"<{len(codes)}H", *codes)
-    return random.getrandbits(63), result.half_points(chess.WHITE), moves, None
+    return random.getrandbits(63), result.half_points(chess.WHITE), moves, None, None

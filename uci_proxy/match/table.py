@@ -3,19 +3,24 @@
 import contextlib
 import random
 import time
+from pathlib import Path
 from typing import NamedTuple
+
+import chess.polyglot
 
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.study import Study
 from uci_proxy.book.occasion import name_id
 from uci_proxy.book.store import Book
 from uci_proxy.engine.client import EngineClient, EngineFailure
-from uci_proxy.engine.command import engine_command
+from uci_proxy.engine.start import start_engine
+from uci_proxy.formats.polyglot import is_polyglot
 from uci_proxy.game.analysis import Analysis
+from uci_proxy.game.line import Line
 from uci_proxy.match.clock import usual_effort
-from uci_proxy.match.game import Played, Seat, play_game
+from uci_proxy.match.game import AnyBook, Brief, Played, Seat, play_game
 from uci_proxy.match.setup import Limits, Setup, Side
-from uci_proxy.uci.lines import host_text
+from uci_proxy.uci import leela
 from uci_proxy.workers.interface import Files
 
 
@@ -28,6 +33,7 @@ class Game(NamedTuple):
     analyses: tuple[Analysis, ...] = ()
     seconds: tuple[float, float] = (0.0, 0.0)
     """For the play, and for the analyses."""
+    weakened: tuple[bool, bool] = (False, False)
 
     def result_for(self, side: int) -> int:
         """In half points."""
@@ -35,7 +41,8 @@ class Game(NamedTuple):
 
     @property
     def offender(self) -> int:
-        return self.black if len(self.played.moves) % 2 else self.white
+        line = self.played.line
+        return self.white if line.turn_at(len(line.moves)) else self.black
 
 
 class Round(NamedTuple):
@@ -43,42 +50,65 @@ class Round(NamedTuple):
     games: tuple[Game, ...]
 
 
+def open_any_book(name: str, path: Path) -> AnyBook:
+    """`name` is the one that a side knows the file by."""
+    return chess.polyglot.open_reader(path) if is_polyglot(Path(name)) else Book.read(path)
+
+
+def start_side(side: Side, limits: Limits) -> EngineClient:
+    engine = start_engine(side.engine, limits.watchdog)
+    if limits.movetime and not limits.clock:
+        engine.offer(leela.MOVE_OVERHEAD, "0")
+    return engine
+
+
 class Table:
     def __init__(self, setup: Setup, seed: int) -> None:
         self._setup, self._seed = setup, seed
         self._engines: dict[int, EngineClient] = {}
-        # Only learners analyse, and they all share one engine and one book.
-        self._study = _study_for(setup.sides[0], setup.limits)
+        self._study: Study | None = None
 
-    def run(self, task: int, files: Files) -> Round:
+    def run(self, task: tuple[int, Line], files: Files) -> Round:
         """The same round number gives the same random choices, on any worker."""
-        rng = random.Random(f"{self._seed}/{task}")
+        setup, (number, opening) = self._setup, task
+        rng, brief = random.Random(f"{self._seed}/{number}"), Brief(opening)
+        if judging := setup.judging:
+            # White is favoured in both games, so each side is in one; next round Black is.
+            tilt = judging.clock_odds ** (-1 if number % 2 else 1)
+            brief = Brief(opening, judging.ply, setup.is_played_out(number), tilt)
         with contextlib.ExitStack() as stack:
-            books = {name: stack.enter_context(Book.read(path)) for name, path in files.items()}
-            games = [self._play(sides, books, rng) for sides in self._setup.games_in(task)]
-        return Round(task, tuple(games))
+            books = {
+                name: stack.enter_context(contextlib.closing(open_any_book(name, path)))
+                for name, path in files.items()
+            }
+            games = [self._play(sides, books, rng, brief) for sides in setup.games_in(number)]
+        return Round(number, tuple(games))
 
-    def _play(self, indexes: tuple[int, int], books: dict[str, Book], rng: random.Random) -> Game:
+    def _play(
+        self, indexes: tuple[int, int], books: dict[str, AnyBook], rng: random.Random, brief: Brief
+    ) -> Game:
         setup = self._setup
-        engines = [self._fresh_engine(index) for index in indexes]
-        white, black = (host_text(engine.name) for engine in engines)
-        sides = [setup.sides[index] for index in indexes]
+        white, black = engines = [self._fresh_engine(index) for index in indexes]
         seats = [
             Seat(
                 engine,
                 books.get(side.book or ""),
                 side.policy,
-                self._study if side.growth else None,
-                name_id(opponent),
+                self._study_for(side, engine),
+                name_id(opponent.name),
                 side.depth,
+                side.odds,
             )
-            for engine, side, opponent in zip(engines, sides, (black, white), strict=True)
+            for engine, opponent, side in zip(
+                engines, (black, white), map(setup.sides.__getitem__, indexes), strict=True
+            )
         ]
         started = time.perf_counter()
-        played = play_game(seats, setup.limits, setup.adjudication, rng)
+        played = play_game(seats, setup.limits, setup.adjudication, rng, brief)
         seconds = time.perf_counter() - started
         analyses, spent = self._study.end_game(seconds) if self._study else ((), 0.0)
-        game = Game(*indexes, (white, black), played, analyses, (seconds - spent, spent))
+        names, weakened = (white.name, black.name), (white.is_weakened, black.is_weakened)
+        game = Game(*indexes, names, played, analyses, (seconds - spent, spent), weakened)
         if played.verdict.forfeit:
             self._engines.pop(game.offender).close()
         return game
@@ -91,22 +121,27 @@ class Table:
                 return engine
             except EngineFailure:
                 self._engines.pop(index).close()
-        side = self._setup.sides[index]
-        engine = self._engines[index] = EngineClient(engine_command(side.engine), side.options)
+        engine = self._engines[index] = start_side(self._setup.sides[index], self._setup.limits)
         engine.new_game()
         return engine
+
+    def _study_for(self, side: Side, engine: EngineClient) -> Study | None:
+        """Only learners analyse, and they all share one engine and one book."""
+        if not side.growth or not side.growth.share:
+            return None
+        if not self._study:
+            limits = self._setup.limits
+            timed = limits.clock or limits.movetime
+            measure = (
+                Measure.MOVETIME if timed else Measure.NODES if limits.nodes else Measure.DEPTH
+            )
+            effort = round(side.growth.size * usual_effort(limits, engine.node_worth))
+            analyst = Analyst(side.engine, measure, limits.watchdog)
+            self._study = Study(analyst, effort, side.growth.share)
+        return self._study
 
     def close(self) -> None:
         if self._study:
             self._study.close()
         while self._engines:
             self._engines.popitem()[1].close()
-
-
-def _study_for(side: Side, limits: Limits) -> Study | None:
-    if not side.growth or not side.growth.share:
-        return None
-    timed = limits.clock or limits.movetime
-    measure = Measure.MOVETIME if timed else Measure.NODES if limits.nodes else Measure.DEPTH
-    analyst = Analyst(side.engine, side.options, measure, limits.watchdog)
-    return Study(analyst, round(side.growth.size * usual_effort(limits)), side.growth.share)

@@ -4,19 +4,18 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 import chess
 
-from uci_proxy.book.analyses import all_analyses
-from uci_proxy.book.games import games_named, has_twin
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.games import games_named, has_twin, remove_game
 from uci_proxy.book.learning import add_analysis
 from uci_proxy.book.settling import record_game
-from uci_proxy.book.snapshot import snapshot
+from uci_proxy.book.snapshot import beside, copy_book, keep_before, snapshot
 from uci_proxy.book.store import Book
-from uci_proxy.game.line import Line
+from uci_proxy.game.analysis import Analysis
 from uci_proxy.game.record import GameRecord
 from uci_proxy.match.census import Census
 from uci_proxy.match.compare import Comparison, describe
@@ -24,13 +23,12 @@ from uci_proxy.match.coordinator import Coordinator, Logistics
 from uci_proxy.match.frozen import frozen
 from uci_proxy.match.history import History
 from uci_proxy.match.journal import Journal
+from uci_proxy.match.lineup import LEARNER
+from uci_proxy.match.rehearsal import rehearse
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.table import Game
 from uci_proxy.stats.sprt import Finding
 from uci_proxy.workers.interface import Files
-
-LEARNER = "learner"
-"""The book name of every side that learns."""
 
 Gate = Callable[[Path, Path], Comparison]
 """Compares the trained book with the old one."""
@@ -41,7 +39,7 @@ class Training:
     census: Census
     history: History = field(default_factory=History)
     learned_games: int = 0
-    analyses: int = 0
+    analyses: list[Analysis] = field(default_factory=list)
     playing_seconds: float = 0.0
     analysis_seconds: float = 0.0
     interrupted: bool = False
@@ -62,16 +60,19 @@ def train(
 ) -> Training:
     """Ctrl-C returns early, and the same call resumes."""
     with frozen(other_books) as copies:
-        match = describe(setup, copies) | {"learner": [str(path.resolve()), gate is not None]}
+        match = describe(setup, copies, logistics.suite)
+        match["learner"] = [str(path.resolve()), gate is not None]
+        rehearse(setup, not logistics.pool.scheduler, logistics.say)
         with Journal(logistics.journal, match, logistics.seed) as journal:
             if logistics.fresh:
                 journal.start_over()
-            target = _beside(path, f"trained-{journal.id[:8]}") if gate else path
+            target = beside(path, f"trained-{journal.id[:8]}") if gate else path
             if not target.exists():
                 with Book.read(path) as book:
                     snapshot(book, target)
             with Book.write(target) as book, _as_workers_read(logistics, book) as learner:
-                coordinator = Coordinator(setup, {**copies, LEARNER: learner}, journal, logistics)
+                files, forget = {**copies, LEARNER: learner}, partial(_forget, book, journal.id)
+                coordinator = Coordinator(setup, files, journal, logistics, forget)
                 training = Training(coordinator.census)
                 _learn(book, setup, coordinator, journal.id, games, training, progress)
             if gate and not training.interrupted:
@@ -89,8 +90,13 @@ def _as_workers_read(logistics: Logistics, book: Book) -> Iterator[Path]:
         yield copies.get(LEARNER, book.path)
 
 
-def _beside(path: Path, label: str) -> Path:
-    return path.with_name(f"{path.stem}.{label}{path.suffix}")
+def _forget(book: Book, match_id: str, first_round: int) -> None:
+    records = list(games_named(book, f"{match_id}-"))
+    rounds = [int(record.uid.split("-")[1].partition(".")[0]) for record in records]
+    if void := [own for own, at in zip(records, rounds, strict=True) if at >= first_round]:
+        with book.transaction():
+            for record in void:
+                remove_game(book, record)
 
 
 def _learn(
@@ -104,24 +110,28 @@ def _learn(
 ) -> None:
     try:
         with contextlib.closing(coordinator.rounds(-(-games // 2))) as rounds:
-            for finished, fresh in rounds:
+            for finished in rounds:
                 with book.transaction():
                     for index, game in enumerate(finished.games):
                         uid = f"{match_id}-{finished.number}.{index}"
-                        training.learned_games += fresh[index] and _store(book, setup, game, uid)
+                        training.learned_games += _store(book, setup, game, uid)
                         _store_analyses(book, game, training)
-                training.history.add(finished, fresh)
+                training.history.add(finished)
                 if coordinator.workers:
-                    coordinator.workers.refresh(LEARNER, partial(snapshot, book))
+                    coordinator.workers.refresh(LEARNER, partial(copy_book, book))
                 progress(training)
     except KeyboardInterrupt:
         training.interrupted = True
+    except BookError:
+        # A worker only knows that the file is missing.
+        book.check_in_place()
+        raise
 
 
 def _store_analyses(book: Book, game: Game, training: Training) -> None:
     for analysis in game.analyses:
         add_analysis(book, analysis)
-    training.analyses += len(game.analyses)
+    training.analyses += game.analyses
     training.playing_seconds += game.seconds[0]
     training.analysis_seconds += game.seconds[1]
 
@@ -131,25 +141,26 @@ def _store(book: Book, setup: Setup, game: Game, uid: str) -> bool:
     records = [
         _record(setup, game, color, uid)
         for color, side in zip(chess.COLORS, (game.white, game.black), strict=True)
-        if setup.sides[side].book == LEARNER and game.played.moves
+        if setup.sides[side].book == LEARNER and game.played.line.moves
     ]
     new = [record for record in records if not has_twin(book, record)]
     for record in new:
         record_game(book, record)
-    return bool(new)
+    return any(not record.weakened for record in new)
 
 
 def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecord:
-    moves, notes, verdict, _ = game.played
+    line, notes, verdict, *_ = game.played
     own = int(color == chess.BLACK)
     return GameRecord(
         uid=f"{uid}-{chess.COLOR_NAMES[color]}",
         color=color,
-        line=Line(None, moves),
+        line=line,
         verdict=verdict,
         started=time.time(),
-        notes={ply: notes[ply] for ply in range(own, len(notes), 2)},
-        last_asked=len(moves) - (len(moves) - own) % 2,
+        notes={ply: notes[ply] for ply in game.played.plies_of(color)},
+        last_asked=len(line.moves) - (line.turn_at(len(line.moves)) != color),
+        weakened=game.weakened[own],
         engine=game.engines[own],
         opponent=game.engines[1 - own],
         pgn_opponent=setup.sides[(game.black, game.white)[own]].name,
@@ -161,16 +172,15 @@ def _pass_gate(path: Path, trained: Path, match_id: str, gate: Gate, training: T
     training.gate = gate(trained, path)
     if training.gate.interrupted:
         training.interrupted = True
-    elif training.gate.standings.test.finding is not Finding.A_BETTER:
+    elif training.gate.standings.finding is not Finding.A_BETTER:
         training.rejected_book = trained
     else:
-        training.old_book = _beside(path, f"before-{datetime.now():%Y%m%d-%H%M%S}")
-        # The games move over, not the file: proxies may be playing from the book right now.
+        # Only what the training made moves over, since the book may have changed meanwhile.
         with Book.write(path) as book, Book.read(trained) as source:
-            snapshot(book, training.old_book)
+            training.old_book = keep_before(book)
             with book.transaction():
                 for record in games_named(source, match_id):
                     record_game(book, record)
-                for _, analysis in all_analyses(source):
+                for analysis in training.analyses:
                     add_analysis(book, analysis)
         trained.unlink()

@@ -5,10 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from uci_proxy.engine.command import join_command, split_command
+from uci_proxy.engine.spec import READY_SECONDS, START_SECONDS, Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import default_config, launcher_config, typed_path
 from uci_proxy.limits import CONFIG_BYTES
-from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, OPTIONS, RESULTS_PGN, Option, Value
+from uci_proxy.proxy.engine_options import engine_side_name
+from uci_proxy.proxy.options import (
+    BOOK_FILE,
+    ENGINE_FOLDER,
+    ENGINE_PATH,
+    OPTIONS,
+    RESULTS_PGN,
+    Option,
+    Value,
+)
 from uci_proxy.text import decode
 
 _KEYS = OPTIONS | {"engine": ENGINE_PATH, "book": BOOK_FILE}
@@ -20,11 +30,20 @@ class Config:
         self.options: dict[Option, Value] = {}
         self.engine_options: dict[str, str] = {}
         self.log: Path | None = None
-        self.start_timeout = 8.0
-        """Seconds; hosts themselves give up on us after 10."""
-        self.ready_timeout = 120.0
-        """Seconds; a large hash table or network can take a minute to load."""
+        self.start_timeout = START_SECONDS
+        self.ready_timeout = READY_SECONDS
         self.problems: list[str] = []
+
+    def engine(self, options: dict[str, str] | None = None) -> Engine:
+        """The engine that the proxy would wrap, for commands. `options` are the command's own."""
+        return Engine(
+            str(self.options.get(ENGINE_PATH, "")),
+            options or {},
+            {engine_side_name(name): value for name, value in self.engine_options.items()},
+            str(self.options.get(ENGINE_FOLDER, "")),
+            self.start_timeout,
+            self.ready_timeout,
+        )
 
 
 def load_config(path: Path | None, engine: str = "", book: str = "", log: str = "") -> Config:
@@ -49,14 +68,14 @@ def _read_file(config: Config, path: Path) -> None:
             raw = file.read(CONFIG_BYTES + 1)
         if len(raw) > CONFIG_BYTES:
             raise UserError(f"{path} is larger than 1 MB, so it is no config file. Check --config.")
-        table = tomllib.loads("\n".join(re.split(r"\r*\n|\r", decode(raw))))
+        rows = re.split(r"\r*\n|\r", decode(raw))
+        table = tomllib.loads("\n".join(rows))
     except RecursionError as error:
         raise UserError(f"{path} nests too deeply. No setting takes a list.") from error
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}. Check --config.") from error
     except tomllib.TOMLDecodeError as error:
-        cure = _BACKSLASH_CURE if b"\\" in raw else "Correct that line."
-        raise UserError(f"{path} is not valid TOML: {error}. {cure}") from error
+        raise UserError(f"{path} is not valid TOML: {error}. {_cure(rows, error)}") from error
     for key, value in table.items():
         try:
             _take(config, key, value, path.parent)
@@ -66,6 +85,18 @@ def _read_file(config: Config, path: Path) -> None:
             if _KEYS.get(_plain(key)) in (ENGINE_PATH, BOOK_FILE):
                 raise UserError(problem) from error
             config.problems.append(problem)
+
+
+def _cure(rows: list[str], error: Exception) -> str:
+    """For characters that look right but are not, as web pages and word processors leave them."""
+    number = re.search(r"at line (\d+)", str(error))
+    row = rows[int(number[1]) - 1] if number else rows[-1]
+    if odd := re.search("[^\\S \t]|[\u200b\u2018\u2019\u201c\u201d]", row):
+        import unicodedata
+
+        name = unicodedata.name(odd[0], "control character").lower()
+        return f"That line holds a {name} (U+{ord(odd[0]):04X}). Type a plain one in its place."
+    return _BACKSLASH_CURE if "\\" in row else "Correct that line."
 
 
 def _plain(key: str) -> str:
@@ -84,7 +115,7 @@ def _take(config: Config, key: str, value: Any, folder: Path) -> None:
         config.ready_timeout = _seconds(value)
     elif option := _KEYS.get(name):
         parsed = option.parse(_text(value))
-        if parsed and option in (BOOK_FILE, RESULTS_PGN):
+        if parsed and option in (BOOK_FILE, RESULTS_PGN, ENGINE_FOLDER):
             parsed = str(_beside(folder, str(parsed)))
         elif parsed and option is ENGINE_PATH:
             parsed = _engine_beside(folder, str(parsed))

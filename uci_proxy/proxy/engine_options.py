@@ -1,14 +1,13 @@
 """The wrapped engine's options: how they are offered, and what a restarted engine is told."""
 
-import contextlib
 from collections.abc import Mapping
 
 from uci_proxy.proxy.options import OPTIONS
+from uci_proxy.uci import leela
 from uci_proxy.uci.lines import setoption_line
 from uci_proxy.uci.options import Declaration, Handshake, is_weakened
 
 CLASH_PREFIX = "Engine "
-_BOOK_SWITCHES = ("ownbook", "own book", "usebook", "use book", "book")
 _FOR_US = {
     # Hosts send these only to engines that declare them.
     "uci_opponent": Declaration("UCI_Opponent", "string", "type string default <empty>"),
@@ -40,13 +39,17 @@ class EngineOptions:
     def is_weakened(self) -> bool:
         return is_weakened(self.handshake, self.value)
 
+    @property
+    def score_type(self) -> str:
+        return leela.score_type(self.handshake, self.value(leela.SCORE_TYPE))
+
     def offer(self) -> list[Declaration]:
         self._offered = self.handshake
         offered = []
         for key, declared in (_FOR_US | self.handshake.options).items():
-            if key in self._values and self._allows(declared, self._values[key][1]):
+            if key in self._values and declared.allows(self._values[key][1]):
                 declared = declared.with_default(self._values[key][1])
-            elif self._is_book_switch(declared):
+            elif declared.is_book_switch:
                 declared = declared.with_default("false")
             if key in OPTIONS:
                 declared = declared._replace(name=CLASH_PREFIX + declared.name)
@@ -74,11 +77,11 @@ class EngineOptions:
         lines = [
             setoption_line(declared.name, "false")
             for key, declared in options.items()
-            if self._is_book_switch(declared) and key not in self._values
+            if declared.is_book_switch and key not in self._values
         ]
         for key, (name, value) in self._values.items():
             if declared := options.get(key):
-                if self._allows(declared, value) and not self._is_other_engines_default(key, value):
+                if declared.allows(value) and not self._is_other_engines_default(key, value):
                     lines.append(setoption_line(declared.name, value))
             elif same_engine and key not in _FOR_US:
                 lines.append(setoption_line(name, value))
@@ -89,7 +92,7 @@ class EngineOptions:
         found = []
         for key, (name, value) in self._values.items():
             declared = self.handshake.options.get(key)
-            if self.is_unknown(key) or (declared and not self._allows(declared, value)):
+            if self.is_unknown(key) or (declared and not declared.allows(value)):
                 found.append(f"{self.handshake.name} cannot set {name} to '{value}'.")
         return found
 
@@ -121,14 +124,3 @@ class EngineOptions:
             and self._offered.name != self.handshake.name
             and offered.details.split() == ["type", "string", "default", *(value or "").split()]
         )
-
-    @staticmethod
-    def _is_book_switch(declared: Declaration) -> bool:
-        return declared.kind == "check" and declared.name.lower() in _BOOK_SWITCHES
-
-    @staticmethod
-    def _allows(declared: Declaration, value: str) -> bool:
-        with contextlib.suppress(ValueError):
-            declared.check(value)
-            return True
-        return False

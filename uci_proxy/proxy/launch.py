@@ -7,7 +7,6 @@ from uci_proxy.engine.command import engine_command
 from uci_proxy.engine.process import EngineProcess
 from uci_proxy.errors import UserError
 from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import ENGINE_PATH
 
 
 def run_proxy(engine: str = "", book: str = "", config: str = "", log: str = "") -> int:
@@ -19,15 +18,16 @@ def run_proxy(engine: str = "", book: str = "", config: str = "", log: str = "")
         print(f"info string Error: {error}", flush=True)
         print(f"Error: {error}", file=sys.stderr)
         return 1
-    process = start_engine(str(loaded.options.get(ENGINE_PATH, "")))
+    wrapped = loaded.engine()
+    process = start_engine(wrapped.command, wrapped.folder)
     from uci_proxy.proxy.relay import Relay
 
     return Relay(loaded, start_engine).run(process)
 
 
-def start_engine(command: str) -> EngineProcess | UserError:
+def start_engine(command: str, folder: str) -> EngineProcess | UserError:
     try:
-        engine = EngineProcess(engine_command(command))
+        engine = EngineProcess(engine_command(command), folder)
     except UserError as error:
         return error
     engine.write(b"uci\n")

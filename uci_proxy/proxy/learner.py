@@ -8,12 +8,12 @@ from pathlib import Path
 
 import chess
 
+from uci_proxy.book.book_error import BookError
 from uci_proxy.book.journals import Journals
-from uci_proxy.book.pending import replay, store_abandoned
-from uci_proxy.book.settling import record_game
-from uci_proxy.book.store import Book, BookError
-from uci_proxy.folders import file_identity
-from uci_proxy.formats.pgn_results import read_new_results
+from uci_proxy.book.pending import replay, store_abandoned, store_game
+from uci_proxy.book.score_sides import Probe
+from uci_proxy.book.store import Book
+from uci_proxy.formats.host_results import HostResults
 from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.game.record import GameRecord
 from uci_proxy.proxy.messages import Messages
@@ -23,23 +23,28 @@ _POLL_SECONDS = 2.0
 _POLL_SHARE = 0.005
 """Of the time, at most, goes to looking for results that have not come."""
 _GAMES_BEFORE_DOUBT = 4
+_READING_SHARE = 0.1
+"""Of one core, for a backlog of results, so that the engines keep theirs."""
+_UNPACED_STEPS = 5
+_TOLD_PROBLEMS = 10
 
 
 class Learner:
-    def __init__(self, path: Path, messages: Messages) -> None:
-        self._path, self._messages = path, messages
-        self._results: Path | None = None
+    def __init__(self, path: Path, messages: Messages, probe: Probe) -> None:
+        self._path, self._messages, self._probe = path, messages, probe
+        self._results: HostResults | None = None
+        self._problems = 0
         self._finished: deque[LiveGame] = deque()
         self._shelved: deque[tuple[str, Path]] = deque()
         """Games that the book could not take wait in their journals, not in memory."""
         self._games_stored = 0
         self._book: Book | None = None
-        self._file: int | None = None
         self._journals = Journals(path)
         self._closing = False
         self._wake = threading.Event()
         self._caught_up: threading.Event | None = None
         self._askers: deque[threading.Event] = deque()
+        self._answering: list[threading.Event] = []
         self._is_held_up = False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -58,7 +63,8 @@ class Learner:
         self._journals.prepare()
 
     def catch_up(self, results: Path | None, game: LiveGame | None = None) -> None:
-        self._results = results
+        if results != (self._results and self._results.source):
+            self._results = HostResults(results) if results else None
         if game:
             self._journals.end_game()
             self._finished.append(game)
@@ -83,15 +89,18 @@ class Learner:
             self._wake.wait(pause)
             self._wake.clear()
             last_round = self._closing
-            askers = [self._askers.popleft() for _ in range(len(self._askers))]
+            self._answering += [self._askers.popleft() for _ in range(len(self._askers))]
             started = time.thread_time()
             self._try_work()
-            for asker in askers:
-                asker.set()
+            self._answer()
             pause = max(_POLL_SECONDS, (time.thread_time() - started) / _POLL_SHARE)
             pause = min(pause, 60) if self._results or self._is_held_up else None
         self._journals.close()
         self._close_book()
+
+    def _answer(self) -> None:
+        while self._answering:
+            self._answering.pop().set()
 
     def _try_work(self) -> None:
         try:
@@ -116,14 +125,13 @@ class Learner:
             book.close()
 
     def _work(self) -> None:
-        if self._file != file_identity(self._path):
-            # Writing to a deleted file would succeed, and lose the games.
+        try:
+            if self._book:
+                self._book.check_in_place()
+        except BookError:
             self._close_book()
-        if not self._book:
-            self._file = file_identity(self._path)
-            self._book = Book.write(self._path, wait=_LOCK_SECONDS)
-        book = self._book
-        for record in store_abandoned(book):
+        book = self._book = self._book or Book.write(self._path, wait=_LOCK_SECONDS)
+        for record in store_abandoned(book, self._probe):
             self._log_game("recovered", record)
         while self._shelved:
             uid, journal = self._shelved[0]
@@ -133,35 +141,49 @@ class Learner:
         if self._results:
             self._read_results(book, self._results)
 
-    def _read_results(self, book: Book, results: Path) -> None:
+    def _read_results(self, book: Book, results: HostResults) -> None:
+        source, spent, steps = results.source, time.thread_time(), 0
         try:
-            for news in read_new_results(book, results):
-                if isinstance(news, str):
-                    self._messages.tell(f"ResultsPGN: {news}")
-                else:
-                    self._log_game("settled", news)
+            for news in results.read(book):
+                self._report(news)
                 self._store_finished(book)
-            if self._games_stored >= _GAMES_BEFORE_DOUBT and not results.exists():
+                if (steps := steps + 1) > _UNPACED_STEPS and not self._closing:
+                    self._answering += [self._askers.popleft() for _ in range(len(self._askers))]
+                    self._answer()
+                    time.sleep((time.thread_time() - spent) / _READING_SHARE)
+                spent = time.thread_time()
+            if self._games_stored >= _GAMES_BEFORE_DOUBT and not source.exists():
                 cure = "Give the host's full path."
-                self._messages.tell(f"ResultsPGN {results} does not exist. {cure}")
+                self._messages.tell(f"ResultsPGN {source} does not exist. {cure}")
         except OSError as error:
-            self._messages.tell(f"Cannot read ResultsPGN {results}: {error.strerror}.")
+            self._messages.tell(f"Cannot read ResultsPGN {source}: {error.strerror}.")
+
+    def _report(self, news: list[GameRecord | str]) -> None:
+        for item in news:
+            if isinstance(item, GameRecord):
+                self._log_game("settled", item)
+            else:
+                self._problems += 1
+                say = (
+                    self._messages.tell if self._problems <= _TOLD_PROBLEMS else self._messages.log
+                )
+                say(f"ResultsPGN: {item}")
 
     def _store_finished(self, book: Book) -> None:
         while self._finished:
-            self._store(book, self._finished[0].uid, self._finished[0].records())
+            self._store(book, self._finished[0].uid, self._finished[0])
             self._finished.popleft()
 
-    def _store(self, book: Book, uid: str, records: list[GameRecord]) -> None:
-        with book.transaction():
-            stored = [record_game(book, record) for record in records]
+    def _store(self, book: Book, uid: str, game: LiveGame | None) -> None:
+        stored = store_game(book, game, self._probe)
         self._games_stored += 1
         self._journals.discard(uid)
-        for record in filter(None, stored):
+        for record in stored:
             self._log_game("stored", record)
 
     def _log_game(self, verb: str, record: GameRecord) -> None:
-        result, source, reason, forfeit = record.verdict
+        result, source, reason, forfeit, standing = record.verdict
+        reason = f"stood {standing}, {reason}" if result != record.verdict.outcome else reason
         self._messages.log(
             f"{verb} game {record.uid} as {chess.COLOR_NAMES[record.color]}: {result}, source"
             f" {source}{f' ({reason})' if reason else ''}{', a forfeit' if forfeit else ''}"

@@ -8,11 +8,17 @@ from pathlib import Path
 
 import chess
 
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.disks import is_on_network
 from uci_proxy.book.occasion import Occasion
 from uci_proxy.book.selection import OutOfBook, choose, likeliest_reply
-from uci_proxy.book.store import Book, BookError
-from uci_proxy.folders import default_book, file_identity, starter_book, typed_path
+from uci_proxy.book.store import Book
+from uci_proxy.engine.spec import Engine
+from uci_proxy.engine.start import probe_score_side
+from uci_proxy.errors import UserError
+from uci_proxy.folders import default_book, starter_book, typed_path
 from uci_proxy.game.live import LiveGame, Step
+from uci_proxy.proxy.host_pgn import host_pgn
 from uci_proxy.proxy.learner import Learner
 from uci_proxy.proxy.messages import Messages
 from uci_proxy.proxy.options import BOOK_FILE, LEARN, RESULTS_PGN, SEED, Settings, Value
@@ -27,14 +33,19 @@ class Librarian:
     """Opens the book only when it is needed, since hosts set options in any order."""
 
     def __init__(
-        self, settings: Settings, tell: Callable[[str], None], log: Callable[[str], None]
+        self,
+        settings: Settings,
+        tell: Callable[[str], None],
+        log: Callable[[str], None],
+        running_engine: Callable[[], Engine],
     ) -> None:
+        self._running_engine = running_engine
+        self._probed: dict[str, bool | None] = {}
         self._settings, self._messages = settings, Messages(tell, log)
         self._revision = -1
         self._opened: tuple[Value, Value] | None = None
         self._must_open = False
         self._book: Book | None = None
-        self._file: int | None = None
         self._learner: Learner | None = None
         self._results: Path | None = None
         self._seed: Value = 0
@@ -75,7 +86,7 @@ class Librarian:
         if self._learner:
             self._learner.catch_up(self._results, game)
         book = self._book
-        if not game and (not book or book.misses_changes or self._file != file_identity(book.path)):
+        if not game and (not book or book.has_changed):
             # A new game is the time to open again a book that failed, or was deleted or replaced.
             self._revision, self._must_open = -1, True
 
@@ -88,7 +99,7 @@ class Librarian:
 
     def finish(self) -> None:
         """Results may have arrived since the last launch, even if no game was played."""
-        if self._settings[RESULTS_PGN]:
+        if self._settings[RESULTS_PGN] or self._learner:
             self._follow_settings()
         self.close()
 
@@ -100,7 +111,8 @@ class Librarian:
         if settings[SEED] != self._seed:
             self._seed = settings[SEED]
             self._rng.seed(self._seed or None)
-        self._results = typed_path(str(settings[RESULTS_PGN])) if settings[RESULTS_PGN] else None
+        named = str(settings[RESULTS_PGN])
+        self._results = typed_path(named) if named else host_pgn() if settings[LEARN] else None
         if self._opened != (settings[BOOK_FILE], settings[LEARN]):
             self._opened, self._must_open = (settings[BOOK_FILE], settings[LEARN]), True
             self.close()
@@ -110,7 +122,7 @@ class Librarian:
                 self._open(str(settings[BOOK_FILE]), bool(settings[LEARN]))
             if self._results and not self._results.parent.is_dir():
                 self._messages.tell(f"ResultsPGN {self._results}: its folder does not exist.")
-        except (BookError, OSError) as error:
+        except (UserError, OSError) as error:
             self._messages.trouble(str(error))
         if self._learner:
             self._learner.catch_up(self._results)
@@ -125,15 +137,26 @@ class Librarian:
         elif learn:
             self._prepare_learning(path, is_default=not name)
         self._book = Book.read(path if name or path.exists() else starter_book(), _READ_SECONDS)
-        self._file = file_identity(self._book.path)
 
     def _prepare_learning(self, path: Path, is_default: bool) -> None:
         """Even a book that cannot be written may be read, and its games can wait."""
         try:
             if not path.exists() or not path.stat().st_size:
                 Book.write(path, create=True, seed=starter_book(), wait=_CREATE_SECONDS).close()
-                say = self._messages.log if is_default else self._messages.tell
-                say(f"Created {path} from the starter book.")
-        except (BookError, OSError) as error:
+                say = (
+                    self._messages.log if is_default and not self._learner else self._messages.tell
+                )
+                gone = "The book was moved or deleted. " if self._learner else ""
+                say(f"{gone}Created {path} from the starter book.")
+            elif not self._learner and is_on_network(path):
+                # It can leave the write-ahead log only while nobody reads it.
+                Book.write(path, wait=_READ_SECONDS).close()
+        except (UserError, OSError) as error:
             self._messages.trouble(str(error))
-        self._learner = self._learner or Learner(path, self._messages)
+        self._learner = self._learner or Learner(path, self._messages, self._scores_for_white)
+
+    def _scores_for_white(self, name: str) -> bool | None:
+        """Asks a second process of the engine, so that the one that plays is left alone."""
+        if name not in self._probed:
+            self._probed[name] = probe_score_side(self._running_engine(), name)
+        return self._probed[name]

@@ -38,6 +38,7 @@ class Option(NamedTuple):
 
 
 ENGINE_PATH = Option("EnginePath", "")
+ENGINE_FOLDER = Option("EngineFolder", "")
 OWN_BOOK = Option("OwnBook", True)
 BOOK_FILE = Option("BookFile", "")
 DEPTH = Option("BookDepth", _DEFAULT.depth, (0, 1000))
@@ -54,7 +55,10 @@ RESULTS_PGN = Option("ResultsPGN", "")
 POLICY_OPTIONS = (DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES, TRAPS, TRAP_DEPTH)
 OPTIONS = {
     option.name.lower(): option
-    for option in (ENGINE_PATH, OWN_BOOK, BOOK_FILE, *POLICY_OPTIONS, LEARN, SEED, RESULTS_PGN)
+    for option in (
+        *(ENGINE_PATH, ENGINE_FOLDER, OWN_BOOK, BOOK_FILE),
+        *(*POLICY_OPTIONS, LEARN, SEED, RESULTS_PGN),
+    )
 }
 
 

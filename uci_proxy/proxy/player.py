@@ -16,9 +16,18 @@ from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Log, Tell, TickIn, ToEngine, ToHost
 from uci_proxy.proxy.engine_options import EngineOptions
 from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
+from uci_proxy.proxy.review import Review
 from uci_proxy.proxy.tracker import Tracker
 from uci_proxy.uci.effort import UNLIMITED, effort_of
-from uci_proxy.uci.lines import Go, final_evaluation, host_text, opponent_name, parse_position
+from uci_proxy.uci.leela import as_centipawns, node_worth
+from uci_proxy.uci.lines import (
+    Go,
+    best_move,
+    final_evaluation,
+    host_text,
+    opponent_name,
+    parse_position,
+)
 
 _NO_MOVE = "bestmove 0000"
 _GAME_OVER = "the game is over"
@@ -49,6 +58,8 @@ class Search:
     book_move: BookMove | None
     surely_begun: float
     stopped: float | None = None
+    early_answer: str = ""
+    """A `bestmove` that came while pondering, when the host may not hear it yet."""
     held_orders: list[str] = field(default_factory=list)
     infos: deque[str] = field(default_factory=lambda: deque(maxlen=_KEPT_INFOS))
 
@@ -63,7 +74,7 @@ class Player:
         self._settings = settings
         self._options = options
         self._ask_book = ask_book
-        self._cursor = Cursor()
+        self._cursor, self._review = Cursor(), Review()
         self._position = "position startpos"
         self._understood = True
         self._at_position = True
@@ -79,6 +90,7 @@ class Player:
     def new_game(self) -> None:
         self.tracker.finish()
         self._cursor.new_game()
+        self._review.reset()
 
     def position(self, line: str) -> None:
         self._position = line
@@ -105,6 +117,9 @@ class Player:
             self._follow()
         if problem := go.bad_number():
             self._actions.append(Tell(f"Bad line ({problem}): {line}"))
+        self._review.see(go, self._cursor.board)
+        if self._review.steps_back:
+            self.tracker.drop_lone_search()
         not_play = self._why_not_play(go)
         answer = OutOfBook(not_play) if not_play else self._consult_book(go)
         book_move = answer if isinstance(answer, BookMove) else None
@@ -121,6 +136,8 @@ class Player:
             return "the position is not one of standard chess or Chess960"
         if go.infinite or "mate" in go.words or self._is_on("UCI_AnalyseMode"):
             return "the host is analysing"
+        if self._review.steps_back >= (2 if self._options.value("MultiPV") in ("", "1") else 1):
+            return "the host is reviewing a game"
         # Within a game, lichess-bot narrows the search to a tablebase's best moves.
         if "searchmoves" in go.words and not self.tracker.extends_game(self._cursor.line):
             return "the host is analysing chosen moves"
@@ -137,16 +154,21 @@ class Player:
         if board.ply() >= self._settings.policy.depth:
             return PAST_DEPTH
         engine, opponent = self._names()
-        effort = UNLIMITED if self._options.is_weakened else effort_of(go.words, board.turn)
+        effort = self._effort(go)
         occasion = Occasion(name_id(opponent), name_id(engine), effort)
         return self._ask_book(board, occasion, self._is_on("Ponder"))
+
+    def _effort(self, go: Go) -> int:
+        if self._options.is_weakened:
+            return UNLIMITED
+        return effort_of(go.words, self._cursor.board.turn, node_worth(self._options.handshake))
 
     def _names(self) -> tuple[str, str]:
         return _names(self._options.handshake.name, self._options.value("UCI_Opponent"))
 
     def _clock_started(self, search: Search) -> None:
         if search.is_play and self._settings[LEARN]:
-            self.tracker.asked(self._cursor.line, *self._names())
+            self.tracker.asked(self._cursor.line, *self._names(), self._options.is_weakened)
         if search.book_move:
             self._play_book_move(search.book_move)
 
@@ -154,9 +176,11 @@ class Player:
         search = self.search
         if search and search.go.ponder and search.stopped is None:
             search.go, search.started = search.go.after_ponderhit(), now
-            if not search.book_move:
+            if not (search.book_move or search.early_answer):
                 self._order("ponderhit", now)
             self._clock_started(search)
+            if search.early_answer:
+                self.bestmove(search.early_answer)
 
     def stop(self, now: float) -> None:
         search = self.search
@@ -164,7 +188,10 @@ class Player:
             self._play_book_move(search.book_move)
         elif search and search.stopped is None:
             search.stopped = now
-            self._order("stop", now)
+            if search.early_answer:
+                self.bestmove(search.early_answer)
+            else:
+                self._order("stop", now)
 
     def _order(self, word: str, now: float) -> None:
         """Ethereal, for one, hangs if a stop or ponderhit comes before its search has begun."""
@@ -209,14 +236,18 @@ class Player:
     def bestmove(self, line: str) -> None:
         """The engine's answer to the current search."""
         assert self.search
+        if self.search.go.ponder and self.search.stopped is None:
+            self.search.early_answer = line
+            return
         cp, mate, depth, _ = final_evaluation(list(self.search.infos))
+        cp = None if cp is None else as_centipawns(cp, self._options.score_type)
         self._answer(line, Note(False, cp, mate, depth, self._full_effort(self.search)))
 
     def _full_effort(self, search: Search) -> int | None:
         """None unless the move is the engine's free choice, at its full strength."""
-        effort = effort_of(search.go.words, self._cursor.board.turn)
+        effort = self._effort(search.go)
         is_cut = search.stopped is not None or "searchmoves" in search.go.words
-        return None if is_cut or effort == UNLIMITED or self._options.is_weakened else effort
+        return None if is_cut or effort == UNLIMITED else effort
 
     def _answer(self, line: str, note: Note) -> None:
         search, self.search = self.search, None
@@ -226,8 +257,8 @@ class Player:
                 if search.book_move:
                     self._cursor.push(search.book_move.move)
                 else:
-                    self._cursor.play(line.split()[1])
-            except (ValueError, IndexError):
+                    self._cursor.play(best_move(line))
+            except ValueError:
                 is_news = not _has_no_move(self._cursor.board) and line != _NO_MOVE
                 message = f"The engine's move is not legal: {line}"
                 self._actions.append(Tell(message) if is_news else Log(message))
@@ -246,7 +277,7 @@ class Player:
         search = self.search
         if self._understood or search:
             self._actions.append(ToEngine(self._position))
-        if search and not search.book_move:
+        if search and not (search.book_move or search.early_answer):
             spent = 0 if search.go.ponder else round(1000 * (now - search.started))
             clock = "wtime" if self._cursor.board.turn == chess.WHITE else "btime"
             self._actions.append(ToEngine(search.go.later(clock, spent)))

@@ -12,16 +12,18 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE
-from uci_proxy.engine.process import EngineProcess
+from uci_proxy.engine.process import EXITED, EngineProcess
+from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.proxy import actions as act
 from uci_proxy.proxy.config import Config
 from uci_proxy.proxy.logfile import LogFile
-from uci_proxy.proxy.options import Settings
+from uci_proxy.proxy.options import ENGINE_FOLDER, ENGINE_PATH, Settings
 from uci_proxy.proxy.pipes import Listener, Outbox, read_lines
 from uci_proxy.proxy.session import Session
 from uci_proxy.uci.lines import info_string
@@ -40,14 +42,13 @@ _SWITCH_SECONDS = 0.0002
 
 class Relay:
     def __init__(
-        self, config: Config, start_engine: Callable[[str], EngineProcess | UserError]
+        self, config: Config, start_engine: Callable[[str, str], EngineProcess | UserError]
     ) -> None:
-        self._start_engine = start_engine
+        self._start_engine, self._config = start_engine, config
         self._lock = threading.RLock()
         self._to_host = Outbox(self._write_host)
         self._to_engine = Outbox(lambda _: None)
         self._engine: EngineProcess | None = None
-        self._catching_up: threading.Event | None = None
         self._steps: list[Step] = []
         self._sent_ahead: str | None = None
         self._unread = 0
@@ -70,7 +71,11 @@ class Relay:
         """Made on first use, so that the handshake does not wait for its imports."""
         from uci_proxy.proxy.librarian import Librarian
 
-        return Librarian(self._settings, self._tell_book_trouble, self._note)
+        return Librarian(self._settings, self._tell_book_trouble, self._note, self._running_engine)
+
+    def _running_engine(self) -> Engine:
+        command, folder = (str(self._settings[own]) for own in (ENGINE_PATH, ENGINE_FOLDER))
+        return replace(self._config.engine(), command=command, folder=folder, configured={})
 
     def run(self, engine: EngineProcess | UserError) -> int:
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -116,7 +121,20 @@ class Relay:
     def _tell_overlong(self, sender: str) -> None:
         self._tell(f"Dropped a line from the {sender}: it is longer than 1 MB.")
 
+    def _let_learning_catch_up(self) -> None:
+        """Before `readyok` goes out, since the host starts the clock on that."""
+        try:
+            with self._lock:
+                caught_up = self._librarian.prepare() if self._session.is_idle else None
+        except Exception:
+            self._report_bug("isready")
+            return
+        if caught_up:
+            caught_up.wait(_CATCH_UP_SECONDS)
+
     def _from_host(self, line: str) -> None:
+        if line.strip() == "isready":
+            self._let_learning_catch_up()
         with self._lock:
             if self._log:
                 self._log.write("host>  ", line)
@@ -127,9 +145,6 @@ class Relay:
                 self._report_bug(line)
                 self._send_engine(line)
             self._sent_ahead = None
-        catching_up, self._catching_up = self._catching_up, None
-        if catching_up and line.strip() == "isready":
-            catching_up.wait(_CATCH_UP_SECONDS)
 
     def _send_ahead(self, line: str) -> None:
         """Let the engine work on a line while we bring the game's record up to date.
@@ -144,11 +159,15 @@ class Relay:
 
     def _read_engine(self, engine: EngineProcess) -> None:
         for lines in read_lines(engine.output.fileno(), partial(self._tell_overlong, "engine")):
+            has_exited = EXITED in lines
             with self._lock:
                 if engine is self._engine:
-                    for line in lines:
+                    # The mark begins with a line end of its own.
+                    for line in filter(None, lines[: lines.index(EXITED)]) if has_exited else lines:
                         self._from_engine(line)
             self._flush()
+            if has_exited:
+                break
             self._to_host.wait_for_room()
         status = engine.end(_ENGINE_EXIT_SECONDS)
         engine.output.close()
@@ -194,14 +213,14 @@ class Relay:
         self._save_steps()
         match action:
             case act.Prepare():
-                self._catching_up = self._librarian.prepare()
+                self._librarian.prepare()
             case act.Learn(game):
                 self._librarian.learn(game)
             case act.Tell(message):
                 self._tell(message)
             case act.StartEngine(command):
                 self._drop_engine()
-                self._adopt(self._start_engine(command))
+                self._adopt(self._start_engine(command, str(self._settings[ENGINE_FOLDER])))
             case act.EndEngine():
                 self._drop_engine()
             case act.TickIn(seconds):
@@ -236,6 +255,9 @@ class Relay:
 
     def _send_engine(self, line: str, urgent: bool = True) -> None:
         if line is not self._sent_ahead:
+            if self._engine and line.startswith("setoption"):
+                with contextlib.suppress(ValueError):
+                    line = self._engine.with_full_paths(line)
             if self._log:
                 self._log.write(">engine", line)
             self._unread += len(line) + 1

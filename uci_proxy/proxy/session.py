@@ -13,7 +13,16 @@ from uci_proxy import PROXY_NAME
 from uci_proxy.proxy.actions import Action, Exit, Learn, Log, Prepare, Tell, ToEngine, ToHost
 from uci_proxy.proxy.config import Config
 from uci_proxy.proxy.engine_options import EngineOptions, engine_side_name
-from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, LEARN, OPTIONS, Option, Settings
+from uci_proxy.proxy.options import (
+    BOOK_FILE,
+    ENGINE_FOLDER,
+    ENGINE_PATH,
+    LEARN,
+    OPTIONS,
+    Option,
+    Settings,
+)
+from uci_proxy.proxy.readiness import Readiness
 from uci_proxy.proxy.supervisor import State, Supervisor
 from uci_proxy.uci.lines import first_word, host_text, parse_setoption
 
@@ -36,9 +45,8 @@ class Session:
         self._ask_book = ask_book
         self._now = now
         self._waiting: list[str] = []
-        self._owed_readyoks = 0
+        self._readiness = Readiness(self._actions, config.ready_timeout)
         self._ready_timeout = config.ready_timeout
-        self._ready_by = math.inf
         self._quit_by = math.inf
         self._ended = False
         self._handlers: dict[str, Callable[[str], None]] = {
@@ -69,6 +77,10 @@ class Session:
     def _search(self) -> "Search | None":
         return self._player.search if "_player" in self.__dict__ else None
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._search or self._waiting or self._ended or self._is_starting())
+
     def will_pass_on(self, line: str) -> bool:
         """Whether `from_host` is sure to send this very line to the engine, before any other."""
         return (
@@ -92,6 +104,11 @@ class Session:
         elif word == "bestmove" and search and not search.book_move:
             self._player.bestmove(line)
             self._engine.search_finished()
+        elif word == "readyok":
+            self._readiness.answered(line, now)
+        elif self._readiness.is_pinging and word in ("id", "option", "uciok"):
+            if word == "uciok":
+                self._readiness.ping_answered()
         else:
             self._actions.append(ToHost(line))
             if word == "info" and search:
@@ -99,9 +116,6 @@ class Session:
                     search.infos.append(line)
                 if search.surely_begun > now or search.held_orders:
                     self._player.release_orders()
-            elif word == "readyok":
-                self._owed_readyoks = max(0, self._owed_readyoks - 1)
-                self._ready_by = now + self._ready_timeout
         return self._done()
 
     def engine_lost(self, problem: str, now: float) -> list[Action]:
@@ -119,16 +133,21 @@ class Session:
             problem = f"The engine {engine.label} timed out: it did not answer uci with uciok."
             problem += " It may need a flag, such as --uci."
             return self.engine_lost(problem, now) + self._quit_if_due(now)
-        stopped = search.stopped if search and engine.state is State.READY else None
-        if stopped is not None and now >= stopped + STOP_SECONDS:
-            return self.engine_lost(f"The engine {engine.label} ignored stop.", now)
-        if search or not self._owed_readyoks or engine.state is not State.READY:
-            self._ready_by = now + self._ready_timeout
-        elif now >= self._ready_by:
-            return self.engine_lost(f"The engine {engine.label} did not answer isready.", now)
-        if search and engine.state is State.READY:
-            self._player.watch(now)
+        if engine.state is State.READY:
+            if self._readiness.is_overdue(now, bool(search)):
+                return self.engine_lost(f"The engine {engine.label} did not answer isready.", now)
+            if search and search.stopped is not None and now >= self._stop_deadline(search):
+                return self.engine_lost(f"The engine {engine.label} ignored stop.", now)
+            if search:
+                self._player.watch(now)
         return self._quit_if_due(now)
+
+    def _stop_deadline(self, search: "Search") -> float:
+        """Some engines load their network or tables on the first `go`, and read nothing then."""
+        assert search.stopped is not None
+        may_be_loading = not (self._engine.has_searched or search.infos)
+        loaded = search.started + self._ready_timeout if may_be_loading else 0
+        return max(search.stopped + STOP_SECONDS, loaded)
 
     def _quit_if_due(self, now: float) -> list[Action]:
         if now >= self._quit_by and not self._ended:
@@ -150,12 +169,11 @@ class Session:
     def _resume(self) -> None:
         """Pick up what was owed when the last engine went."""
         if self._engine.state is State.READY:
-            self._actions += [ToEngine("isready")] * self._owed_readyoks
+            self._readiness.ask_again(self._now)
             if "_player" in self.__dict__:
                 self._player.brief_engine(self._now)
         elif self._engine.state is State.DOWN:
-            self._actions += [ToHost("readyok")] * self._owed_readyoks
-            self._owed_readyoks = 0
+            self._readiness.answer_all()
             if self._search:
                 self._player.give_up()
         else:
@@ -214,8 +232,7 @@ class Session:
         if not self._search:
             self._actions.append(Prepare())
         if self._engine.state is State.READY:
-            self._owed_readyoks += 1
-            self._actions.append(ToEngine(line))
+            self._readiness.ask(line, self._now)
         else:
             self._actions.append(ToHost("readyok"))
 
@@ -241,8 +258,8 @@ class Session:
         if option in (BOOK_FILE, LEARN):
             self._player.tracker.finish()
         self._settings.set(option, value)
-        if option is ENGINE_PATH:
-            self._engine.start(str(value), self._now)
+        if option in (ENGINE_PATH, ENGINE_FOLDER):
+            self._engine.start(str(self._settings[ENGINE_PATH]), self._now)
 
     def _set_engines(self, name: str, value: str | None) -> None:
         if self._options.is_unknown(name) and self._engine.state is State.READY:
@@ -296,4 +313,5 @@ class Session:
 
 
 def _changes_engine(line: str) -> bool:
-    return line.lower().split()[:3] == ["setoption", "name", ENGINE_PATH.name.lower()]
+    names = (ENGINE_PATH.name.lower(), ENGINE_FOLDER.name.lower())
+    return line.lower().split()[:3] in (["setoption", "name", name] for name in names)

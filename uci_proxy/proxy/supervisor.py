@@ -37,6 +37,7 @@ class Supervisor:
         self._last_started: str | None = None
         self._fallback: str | None = None
         self._crashes = 0
+        self.has_searched = False
 
     @property
     def label(self) -> str:
@@ -44,7 +45,7 @@ class Supervisor:
 
     def start(self, command: str, now: float) -> None:
         self.state, self.command, self.deadline = State.STARTING, command, now + self._timeout
-        self._handshake = Handshake()
+        self._handshake, self.has_searched = Handshake(), False
         self._actions.append(StartEngine(command))
 
     def read_handshake(self, line: str) -> None:
@@ -64,7 +65,7 @@ class Supervisor:
             self._fallback = self.command
 
     def search_finished(self) -> None:
-        self._crashes = 0
+        self._crashes, self.has_searched = 0, True
         self._fallback = self.command
         self.options.confirm()
 

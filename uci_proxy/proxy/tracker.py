@@ -36,7 +36,7 @@ class Tracker:
         if self._game and len(self._game.line.moves) > self._certain_plies:
             self._record(["moves", self._certain_plies, ()])
 
-    def asked(self, line: Line, engine: str, opponent: str) -> None:
+    def asked(self, line: Line, engine: str, opponent: str, is_weakened: bool) -> None:
         """The host wants our move at the end of `line`."""
         steps: list[Step] = []
         if self._game is None or not _same_game(self._game, line):
@@ -48,6 +48,8 @@ class Tracker:
         if known != line.moves:
             kept = shared_plies(known, line.moves)
             steps.append(["moves", kept, line.moves[kept:]])
+        if is_weakened and not self._game.weakened:
+            steps.append(["weakened"])
         self._record(*steps, ["asked"])
         self._certain_plies = len(line.moves)
 
@@ -56,8 +58,15 @@ class Tracker:
         if self._game:
             self._record(["played", cursor.line.moves[-1], note, stopped], urgent=not note.book)
             self._certain_plies = len(cursor.line.moves)
-            if not stopped and cursor.board.is_checkmate():
+            # A lone mate may be the first step of a review.
+            if not stopped and len(self._game.asked) > 1 and cursor.board.is_checkmate():
                 self.finish()
+
+    def drop_lone_search(self) -> None:
+        """It has proved to be analysis."""
+        if self._game and len(self._game.asked) == 1:
+            self._record(["analysis"], urgent=True)
+            self.finish()
 
     def report(self, score: str) -> bool:
         """The host says that we "win", "lose" or "draw". False if there is no game."""

@@ -49,6 +49,7 @@ def panel(book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE
 def overview_html(found: Overview) -> str:
     courses = {"Score": found.overall, "By colour": found.by_color}
     courses["By opponent"] = found.by_opponent if len(found.by_opponent) > 1 else {}
+    courses["Standings of the games without a result"] = found.standing_course
     charts = [course_chart(title, own) for title, own in courses.items() if own]
     return render(
         "overview", found=found, charts=charts, lengths=book_length_chart(found.book_moves)
@@ -95,7 +96,8 @@ def write_book_page(book: Book, policy: Policy, out: Path) -> None:
     games = {record.uid: game_facts(record) for record in records}
     saved = {"panels": panels, "steps": steps, "games": games}
     parts = {"overview": overview_html(found), "games": games_html(records)}
-    write_page(out, render("book", name=book.path.name, policy=policy, saved=saved, parts=parts))
+    page = render("book", name=book.path.name, policy=policy, saved=saved, parts=parts)
+    write_page(out, page, like=book.path)
 
 
 def _listed_moves(book: Book, board: chess.Board) -> Iterator[chess.Move]:

@@ -48,6 +48,10 @@ class Overview(NamedTuple):
     tally: Tally
     """Without forfeits and unknown results, as everywhere below."""
     change: Figure | None
+    standings: Tally
+    """Of the games that have no result, and are in none of the other figures."""
+    standing_change: Figure | None
+    standing_course: dict[str, Course]
     overall: dict[str, Course]
     by_color: dict[str, Course]
     by_opponent: dict[str, Course]
@@ -94,10 +98,19 @@ def _grouped(
     return dict(sorted(groups.items(), key=lambda group: -len(group[1][0])))
 
 
+def _change(log: Sequence[Outcome]) -> Figure | None:
+    scored = [outcome for outcome in log if outcome.points is not None]
+    kinds = [(outcome.opponent, outcome.is_white) for outcome in scored]
+    return change([outcome.points or 0.0 for outcome in scored], kinds)
+
+
+def _whole_course(log: Sequence[Outcome], title: str) -> dict[str, Course]:
+    return {name: course(*own) for name, own in _grouped(log, lambda _: title).items()}
+
+
 def overview(book: Book) -> Overview:
     log = outcomes(book)
-    scored = [outcome for outcome in log if outcome.points is not None]
-    points = [outcome.points or 0.0 for outcome in scored]
+    stood = [outcome._replace(points=outcome.standing) for outcome in log]
     opponents, colors = _grouped(log, _opponent), _grouped(log, _color)
     sample = min(len(log) // 2, _SAMPLE)
     latest = games_of(book, log[-_SAMPLE:])
@@ -106,9 +119,12 @@ def overview(book: Book) -> Overview:
     sources = Counter(outcome.source for outcome in log)
     return Overview(
         games=len(log),
-        tally=_tally(points),
-        change=change(points, [(outcome.opponent, outcome.is_white) for outcome in scored]),
-        overall={name: course(*own) for name, own in _grouped(log, lambda _: "All").items()},
+        tally=_tally([outcome.points for outcome in log]),
+        change=_change(log),
+        standings=_tally([outcome.points for outcome in stood]),
+        standing_change=_change(stood),
+        standing_course=_whole_course(stood, "Standings"),
+        overall=_whole_course(log, "All"),
         by_color={name: course(*colors[name]) for name in sorted(colors, reverse=True)},
         by_opponent={name: course(*opponents[name]) for name in list(opponents)[:_OPPONENTS]},
         opponents={name: _tally(own[1]) for name, own in list(opponents.items())[: 2 * _ROWS]},
@@ -123,7 +139,8 @@ def overview(book: Book) -> Overview:
 
 
 def _points(record: GameRecord) -> float | None:
-    return None if (half := half_points(record)) is None else half / 2
+    half = None if record.verdict.source is Source.INFERRED else half_points(record)
+    return None if half is None else half / 2
 
 
 def _choices(records: Sequence[GameRecord]) -> dict[Line, list[float | None]]:

@@ -86,7 +86,7 @@ def render(template: str, **values: Any) -> str:
     return _templates.get_template(f"{template}.html").render(values)
 
 
-def write_page(out: Path, text: str) -> None:
-    with partial_file(out) as partial:
+def write_page(out: Path, text: str, like: Path | None = None) -> None:
+    with partial_file(out, like) as partial:
         partial.write_bytes(text.encode(errors="replace"))
         partial.replace(out)

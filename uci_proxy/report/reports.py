@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from uci_proxy.analysis.profiling import Findings
-from uci_proxy.match import wording
+from uci_proxy.match import outset, wording
 from uci_proxy.match.compare import Comparison
 from uci_proxy.match.history import History, Opening
 from uci_proxy.match.setup import Setup
@@ -30,7 +30,8 @@ def _test(comparison: Comparison) -> dict[str, Any]:
         "census": comparison.census,
         "sides": comparison.setup.sides,
         "conclusion": wording.conclusion(comparison),
-        "question": wording.forecast(comparison.standings),
+        "question": outset.question(comparison.standings),
+        "details": wording.detail_lines(comparison),
         "conditions": wording.conditions(comparison.setup, comparison.census),
         "faults": wording.fault_lines(comparison.setup, comparison.census),
         "charts": comparison_charts(comparison),

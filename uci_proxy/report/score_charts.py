@@ -68,12 +68,16 @@ def comparison_charts(comparison: Comparison) -> list[Chart]:
     standings, walk = comparison.standings, comparison.history.walk
     charts = [
         Chart("The LLR between its bounds", partial(_draw_llr, walk, standings.test.sprt.bounds)),
-        Chart("Elo of A, with its 95% band", partial(_draw_elo, walk)),
+        Chart("Logistic Elo of A, with its 95% band", partial(_draw_elo, walk)),
     ]
+    if standings.judges:
+        return charts
     if not standings.third_party:
-        return [*charts, pairs_chart(standings.pairs, "A's points in a pair")]
+        return [*charts, pairs_chart(standings.results.pairs, "A's points in a pair")]
     halves = [f"{(cell - 4) / 2:g}" for cell in range(9)]
-    draw = partial(_draw_counts, halves, standings.differences, "A's points in a pair, less B's")
+    draw = partial(
+        _draw_counts, halves, standings.results.differences, "A's points in a pair, less B's"
+    )
     return [*charts, Chart("Pairs", draw)]
 
 

@@ -1,19 +1,25 @@
-"""The explorer's web application. It only reads the book, and answers only this machine."""
+"""The explorer's web application. It only reads the book, and only for whoever started it."""
 
 import contextlib
 import functools
+import secrets
 import sqlite3
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
+from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.util import shift_path_info
 
 import flask
 from waitress.server import create_server
 
+from uci_proxy.book.book_error import BookError
 from uci_proxy.book.games import with_claim
 from uci_proxy.book.history import games_page
 from uci_proxy.book.opponents import known_opponents
+from uci_proxy.book.pending import read_for_people
 from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book, BookError
+from uci_proxy.book.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pasted import pasted_line
 from uci_proxy.game.line import Line
@@ -82,13 +88,13 @@ def application(path: Path, policy: Policy) -> flask.Flask:
 
     @app.get("/opponents")
     def opponents() -> list[tuple[int, str]]:
-        with Book.read(path) as book:
+        with read_for_people(path) as book:
             named = {who: name for who, name in known_opponents(book) if who}
         return list(named.items())[:_MOST_OPPONENTS]
 
     @app.post("/position")
     def position() -> dict[str, Any]:
-        with Book.read(path) as book:
+        with read_for_people(path) as book:
             return _position(book, flask.request.get_json(), policy)
 
     @app.post("/read")
@@ -98,7 +104,7 @@ def application(path: Path, policy: Policy) -> flask.Flask:
 
     @functools.lru_cache(maxsize=1)
     def overview_at(_revision: str) -> str:
-        with Book.read(path) as book:
+        with read_for_people(path) as book:
             found = overview(book)
         return explorer.overview_html(found)
 
@@ -109,7 +115,7 @@ def application(path: Path, policy: Policy) -> flask.Flask:
     @app.get("/games")
     def games() -> str:
         number, size = max(0, flask.request.args.get("page", 0, int)), explorer.GAMES_A_PAGE
-        with Book.read(path) as book:
+        with read_for_people(path) as book:
             records = games_page(book, number * size, size + 1)
         return explorer.games_html(records[:size], number, len(records) > size)
 
@@ -122,11 +128,36 @@ def application(path: Path, policy: Policy) -> flask.Flask:
     return app
 
 
-def open_server(path: Path, policy: Policy, port: int) -> Any:
-    """It listens at once; `run` serves until Ctrl-C."""
-    try:
-        return create_server(application(path, policy), host=LOOPBACK, port=port)
-    except OSError as error:
-        raise UserError(
-            f"cannot serve on port {port}: {error.strerror}. Give another --port."
-        ) from error
+class Explorer:
+    """It listens at once; `run` serves until Ctrl-C. Other local accounts lack its secret."""
+
+    def __init__(self, path: Path, policy: Policy, port: int) -> None:
+        self._app, self._secret = application(path, policy), secrets.token_urlsafe(16)
+        self._tickets: set[str] = set()
+        try:
+            self._server = cast(Any, create_server(self._serve, host=LOOPBACK, port=port))
+        except OSError as error:
+            raise UserError(
+                f"cannot serve on port {port}: {error.strerror}. Give another --port."
+            ) from error
+        self._root = f"http://{LOOPBACK}:{self._server.effective_port}"
+        self.url = f"{self._root}/{self._secret}/"
+
+    def ticket(self) -> str:
+        """An address that leads here once. A browser's command line is there for all to see."""
+        self._tickets.add(ticket := secrets.token_urlsafe(16))
+        return f"{self._root}/{ticket}/"
+
+    def _serve(self, environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        given = shift_path_info(environ) or ""
+        if secrets.compare_digest(given.encode(), self._secret.encode()):
+            return self._app(environ, respond)
+        if given in self._tickets:
+            self._tickets.discard(given)
+            respond("303 See Other", [("Location", self.url)])
+            return []
+        respond("403 Forbidden", [("Content-Type", "text/plain")])
+        return [b"Open the whole address that 'uci-proxy view' printed."]
+
+    def run(self) -> None:
+        self._server.run()

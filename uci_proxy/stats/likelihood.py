@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from uci_proxy.errors import UserError
+from uci_proxy.stats.judged import JudgedSample
 from uci_proxy.stats.sample import NELO_SCALE, Sample, score_of
 
 _STEPS = 200
@@ -20,7 +21,9 @@ class Model(StrEnum):
     BAYESELO = "bayeselo"
 
 
-def llr(sample: Sample, elo0: float, elo1: float, model: Model) -> float:
+def llr(sample: Sample | JudgedSample, elo0: float, elo1: float, model: Model) -> float:
+    if isinstance(sample, JudgedSample):
+        return sample.llr(mean_under(sample, elo0, model), mean_under(sample, elo1, model))
     return _misfit(sample, elo0, model) - _misfit(sample, elo1, model)
 
 
@@ -29,11 +32,19 @@ def _misfit(sample: Sample, elo: float, model: Model) -> float:
     if model is Model.NORMALIZED:
         gaps = _normalized_gaps(sample, elo)
     else:
-        bayes = model is Model.BAYESELO
-        target = _bayes_score(sample, elo) if bayes else sample.expected_score(elo)
+        target = mean_under(sample, elo, model)
         gaps = [score - target for score in sample.scores]
     tilt = _tilt(sample.counts, gaps)
     return sum(n * math.log1p(tilt * gap) for n, gap in zip(sample.counts, gaps, strict=True))
+
+
+def mean_under(sample: Sample | JudgedSample, elo: float, model: Model) -> float:
+    """The mean score that a hypothesis claims."""
+    if model is Model.BAYESELO and isinstance(sample, Sample):
+        return _bayes_score(sample, elo)
+    if model is Model.NORMALIZED:
+        return 0.5 + elo / NELO_SCALE * sample.summary.deviation
+    return sample.summary.expected_score(elo)
 
 
 def _bayes_score(sample: Sample, elo: float) -> float:

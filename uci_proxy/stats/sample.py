@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+from uci_proxy.stats.stopping import Stop, allowing_for
+
 NELO_SCALE = 800 / math.log(10)
 Z_95 = NormalDist().inv_cdf(0.975)
 _EMPTY_CELL = 0.001
 """Stands for a count of zero, as in fishtest, so that every likelihood is finite."""
 _SCORE_LIMIT = 0.001
-_FEWEST = 10
+FEWEST = 10
 """With fewer observations their variance, and so the interval, is mostly luck."""
 
 
@@ -23,13 +25,37 @@ def elo_of(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
+class Summary(NamedTuple):
+    """What an estimate needs to know of any sample."""
+
+    size: float
+    mean: float
+    error: float
+    deviation: float
+    """Of a full game's score: the unit of normalized Elo."""
+    is_telling: bool
+    level: float | None
+    """For a difference against a third player: the Elo of both sides' pooled score."""
+
+    def expected_score(self, elo: float) -> float:
+        if self.level is None:
+            return score_of(elo)
+        # The further the third player is from level, the less score an Elo is worth.
+        return 0.5 + score_of(self.level + elo / 2) - score_of(self.level - elo / 2)
+
+    def elo(self, score: float) -> float:
+        if self.level is None:
+            return elo_of(score)
+        pooled, half_gap = score_of(self.level), (score - 0.5) / 2
+        return elo_of(pooled + half_gap) - elo_of(pooled - half_gap)
+
+
 class Sample(NamedTuple):
     scores: tuple[float, ...]
     counts: tuple[float, ...]
     games_each: int = 1
     """How many independent games' worth of precision one observation would have."""
     level: float | None = None
-    """For a difference against a third player: the Elo of both sides' pooled score."""
 
     @classmethod
     def of(cls, counts: Sequence[float]) -> "Sample":
@@ -55,17 +81,12 @@ class Sample(NamedTuple):
         mean = sum(score * weight for score, weight in cells) / total
         return mean, sum(weight * (score - mean) ** 2 for score, weight in cells) / total
 
-    def expected_score(self, elo: float) -> float:
-        if self.level is None:
-            return score_of(elo)
-        # The further the third player is from level, the less score an Elo is worth.
-        return 0.5 + score_of(self.level + elo / 2) - score_of(self.level - elo / 2)
-
-    def elo(self, score: float) -> float:
-        if self.level is None:
-            return elo_of(score)
-        pooled, half_gap = score_of(self.level), (score - 0.5) / 2
-        return elo_of(pooled + half_gap) - elo_of(pooled - half_gap)
+    @property
+    def summary(self) -> Summary:
+        mean, variance = self.moments()
+        is_telling = self.size >= FEWEST and sum(n > _EMPTY_CELL for n in self.counts) > 1
+        error, deviation = math.sqrt(variance / self.size), math.sqrt(variance * self.games_each)
+        return Summary(self.size, mean, error, deviation, is_telling, self.level)
 
 
 class Estimate(NamedTuple):
@@ -83,20 +104,22 @@ class Estimate(NamedTuple):
     """The results are too few or too one-sided for these figures to mean anything."""
 
 
-def estimate(sample: Sample) -> Estimate:
-    mean, variance = sample.moments()
-    error = math.sqrt(variance / sample.size)
-    low, high = mean - Z_95 * error, mean + Z_95 * error
+def estimate(sample: Summary, stop: Stop | None = None) -> Estimate:
+    """With `stop`, for a sample whose size a sequential test chose."""
+    mean, error = sample.mean, sample.error
+    if stop and sample.is_telling:
+        low, mean, high, los = allowing_for(stop, mean, error, sample.size)
+    else:
+        low, high = mean - Z_95 * error, mean + Z_95 * error
+        los = NormalDist().cdf((mean - 0.5) / error)
     return Estimate(
         score=mean,
         elo=sample.elo(mean),
         elo_error=(sample.elo(high) - sample.elo(low)) / 2,
         elo_low=sample.elo(low),
         elo_high=sample.elo(high),
-        nelo=NELO_SCALE * (mean - 0.5) / math.sqrt(variance * sample.games_each),
-        nelo_error=Z_95 * NELO_SCALE / math.sqrt(sample.size * sample.games_each),
-        los=NormalDist().cdf((mean - 0.5) / error),
-        degenerate=sample.size < _FEWEST
-        or sum(count > _EMPTY_CELL for count in sample.counts) < 2
-        or not _SCORE_LIMIT < low < high < 1 - _SCORE_LIMIT,
+        nelo=NELO_SCALE * (mean - 0.5) / sample.deviation,
+        nelo_error=NELO_SCALE * (high - low) / 2 / sample.deviation,
+        los=los,
+        degenerate=not sample.is_telling or not _SCORE_LIMIT < low < high < 1 - _SCORE_LIMIT,
     )

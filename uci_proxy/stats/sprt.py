@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from uci_proxy.errors import UserError
-from uci_proxy.stats.likelihood import Model, llr
+from uci_proxy.stats.judged import JudgedSample
+from uci_proxy.stats.likelihood import Model, llr, mean_under
 from uci_proxy.stats.sample import Sample
+from uci_proxy.stats.stopping import Stop
 
 LARGEST_BOUND = {Model.NORMALIZED: 200, Model.LOGISTIC: 1000, Model.BAYESELO: 1000}
 """Past about 230 the normalized model has no solution for pairs."""
@@ -24,6 +26,13 @@ class Finding(StrEnum):
     NOT_BETTER = "A is not better"
     NO_DIFFERENCE = "no difference as large as the bound"
     UNDECIDED = "undecided"
+
+    @property
+    def decision(self) -> Decision:
+        """On the question whether A is better."""
+        if self is Finding.UNDECIDED:
+            return Decision.CONTINUE
+        return Decision.H1 if self is Finding.A_BETTER else Decision.H0
 
 
 def wald_bounds(alpha: float, beta: float) -> tuple[float, float]:
@@ -56,7 +65,7 @@ class Sprt:
     def bounds(self) -> tuple[float, float]:
         return wald_bounds(self.alpha, self.beta)
 
-    def llr(self, sample: Sample) -> float:
+    def llr(self, sample: Sample | JudgedSample) -> float:
         return llr(sample, self.elo0, self.elo1, self.model)
 
     def decide(self, ratio: float) -> Decision:
@@ -84,12 +93,26 @@ class SequentialTest:
         self._decisions = [Decision.CONTINUE] * len(self._tests)
         self.llrs = [0.0] * len(self._tests)
 
-    def update(self, sample: Sample) -> None:
+    def update(self, sample: Sample | JudgedSample, may_decide: bool = True) -> None:
         if self.finding is Finding.UNDECIDED:
             for index, test in enumerate(self._tests):
                 if self._decisions[index] is Decision.CONTINUE:
                     self.llrs[index] = test.llr(sample)
-                    self._decisions[index] = test.decide(self.llrs[index])
+                    if may_decide:
+                        self._decisions[index] = test.decide(self.llrs[index])
+
+    def stop(self, sample: Sample | JudgedSample) -> Stop | None:
+        """Where it stands between its bounds, given the sample that it last saw.
+
+        None where a three-way test found no difference, since that favours neither side.
+        """
+        if self.finding is Finding.NO_DIFFERENCE:
+            return None
+        leading = max(range(len(self._tests)), key=self.llrs.__getitem__)
+        test = self._tests[leading]
+        low, high = (mean_under(sample, elo, test.model) for elo in (test.elo0, test.elo1))
+        crossed = {Decision.H0: -1, Decision.CONTINUE: 0, Decision.H1: 1}[self._decisions[leading]]
+        return Stop((low, high), test.bounds, crossed) if low != high else None
 
     @property
     def finding(self) -> Finding:
@@ -98,13 +121,6 @@ class SequentialTest:
         if Decision.CONTINUE in self._decisions:
             return Finding.UNDECIDED
         return Finding.NO_DIFFERENCE if self.three_way else Finding.NOT_BETTER
-
-    @property
-    def decision(self) -> Decision:
-        """On the question whether A is better."""
-        if self.finding is Finding.UNDECIDED:
-            return Decision.CONTINUE
-        return Decision.H1 if self.finding is Finding.A_BETTER else Decision.H0
 
     @property
     def open_llrs(self) -> list[float]:

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from uci_proxy.text import decode
+from uci_proxy.uci.options import EMPTY
 
 _SETOPTION = re.compile(r"\s*setoption\s+name\s+(.+?)(?:\s+value(?:\s+(.*?))?)?\s*$")
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})(\s+(?:lower|upper)bound)?")
 _DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 _OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
+_NODES = re.compile(r"\snodes\s+(\d{1,18})")
 _RANK = re.compile(r"\smultipv\s+(\d{1,9})")
 _MOVES = re.compile(r"\spv\s+(\S+)((?:\s+[a-h][1-8][a-h][1-8]\w?)*)")
-_OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)\s+(.*)", re.IGNORECASE)
+_OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)(?:\s+|$)(.*)", re.IGNORECASE)
 _LONGEST_MESSAGE = 2000
 _GO_NUMBERS = frozenset(
     ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
@@ -48,11 +50,13 @@ def info_string(message: str) -> str:
 def parse_position(line: str) -> tuple[str | None, tuple[str, ...]]:
     """The FEN, or None for the usual start, and the moves."""
     head, _, tail = line.partition("moves")
+    # Hosts pass on an engine's a7a8Q as it came.
+    moves = tuple(tail.lower().split())
     match head.split():
         case [_, "startpos"]:
-            return None, tuple(tail.split())
+            return None, moves
         case [_, "fen", *fields] if fields:
-            return " ".join(fields), tuple(tail.split())
+            return " ".join(fields), moves
     raise ValueError("expected 'startpos' or 'fen', then 'moves'")
 
 
@@ -77,7 +81,13 @@ def setoption_line(name: str, value: str | None) -> str:
 def opponent_name(value: str) -> str:
     """The name in a UCI_Opponent value, which begins with a title, a rating and a kind."""
     found = _OPPONENT.match(value)
-    return found[1] if found else value
+    name = (found[1] if found else value).strip()
+    return "" if name.lower() in (EMPTY, "none") else name
+
+
+def best_move(line: str) -> str:
+    """The move in a `bestmove` line. Some engines promote with a capital."""
+    return "".join(line.split()[1:2]).lower()
 
 
 class Go(NamedTuple):
@@ -151,7 +161,20 @@ def parse_variation(line: str) -> Variation | None:
     evaluation, moves, rank = _evaluation(line), _MOVES.search(line), _RANK.search(line)
     if not evaluation or not moves:
         return None
-    return Variation(int(rank[1]) if rank else 1, moves[1], evaluation, tuple(moves[2].split()))
+    sequel = tuple(moves[2].lower().split())
+    return Variation(int(rank[1]) if rank else 1, moves[1].lower(), evaluation, sequel)
+
+
+def reported_nodes(lines: Sequence[str]) -> int | None:
+    return next((int(found[1]) for found in map(_NODES.search, reversed(lines)) if found), None)
+
+
+def from_other_side(line: str) -> str:
+    """An `info` line with its score turned round."""
+    bounds = {"": "", "lowerbound": " upperbound", "upperbound": " lowerbound"}
+    return _SCORE.sub(
+        lambda found: f" score {found[1]} {-int(found[2])}{bounds[(found[3] or '').strip()]}", line
+    )
 
 
 def _evaluation(line: str) -> Evaluation | None:

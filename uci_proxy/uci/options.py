@@ -5,8 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 EMPTY = "<empty>"
+SILENT_READY_SECONDS = 2.0
+"""After this long without `readyok`, a second `uci` tells a busy engine from a silent one."""
 _DECLARATION = re.compile(r"\s*option\s+name\s+(.+?)\s+(type\s+(\S+).*)")
 _RANGE = re.compile(r"\smin\s+(-?\d+)\s+max\s+(-?\d+)(?:\s|$)")
+_DEFAULT = re.compile(r"\sdefault\s+(\S+)")
+_BOOK_SWITCH = re.compile(
+    r"(?:(?:use|own|enable|engine|internal|opening|polyglot)[ _]?)*book(?:[ _]?(?:enabled?|\d))?",
+    re.IGNORECASE,
+)
 
 
 class Declaration(NamedTuple):
@@ -28,6 +35,16 @@ class Declaration(NamedTuple):
         found = _RANGE.search(self.details) if self.kind == "spin" else None
         return (int(found[1]), int(found[2])) if found else None
 
+    @property
+    def default(self) -> str:
+        """Its first word."""
+        found = _DEFAULT.search(self.details)
+        return found[1] if found else ""
+
+    @property
+    def is_book_switch(self) -> bool:
+        return self.kind == "check" and bool(_BOOK_SWITCH.fullmatch(self.name))
+
     def with_default(self, value: str) -> "Declaration":
         # A string's default runs to the end of the line; others end at the next keyword.
         end = r"$" if self.kind == "string" else r"(?=\s+(?:min|max|var)\s|\s*$)"
@@ -39,12 +56,22 @@ class Declaration(NamedTuple):
     def check(self, value: str | None) -> None:
         """Raise ValueError, saying what is allowed, unless the option can take `value`."""
         text = (value or "").strip()
+        # Hosts send defaults back, and some engines declare one outside its own range.
+        if text and text == self.default:
+            return
         if self.kind == "check" and text.lower() not in ("true", "false"):
             raise ValueError("it takes true or false")
         if self.limits:
             low, high = self.limits
             if not re.fullmatch(r"[-+]?[0-9]{1,20}", text) or not low <= int(text) <= high:
                 raise ValueError(f"it takes a whole number from {low} to {high}")
+
+    def allows(self, value: str | None) -> bool:
+        try:
+            self.check(value)
+        except ValueError:
+            return False
+        return True
 
 
 class Handshake:
@@ -70,12 +97,19 @@ class Handshake:
         return True
 
 
-WEAKENING = ("skill level", "uci_limitstrength")
+STAND_IN_NAME = "built-in stand-in"
+_LEVELS = ("skill level", "skill", "strength")
+WEAKENING = (*_LEVELS, "uci_limitstrength")
 
 
 def is_weakened(handshake: Handshake, value_of: Callable[[str], str]) -> bool:
-    """Whether its options ask the engine to play below its strength. Names are in lower case."""
-    level, is_limited = map(value_of, WEAKENING)
-    skill = handshake.options.get(WEAKENING[0])
-    is_lowered = skill and level and f" max {level} " not in f"{skill.details} "
-    return bool(is_lowered) or is_limited.lower() == "true"
+    """Whether it plays below a real engine's full strength. Names are in lower case."""
+    levels = ((handshake.options.get(name), value_of(name).strip()) for name in _LEVELS)
+    return (
+        handshake.name == STAND_IN_NAME
+        or value_of("uci_limitstrength").lower() == "true"
+        or any(
+            declared and declared.limits and level not in ("", str(declared.limits[1]))
+            for declared, level in levels
+        )
+    )

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from distributed import Client, KilledWorker, Worker, WorkerPlugin
+from distributed import Client, KilledWorker, Security, Worker, WorkerPlugin
 
 from uci_proxy import __version__
 from uci_proxy.errors import UserError
@@ -111,14 +111,19 @@ def _pack(path: Path) -> bytes:
 
 
 class ClusterWorkers:
-    def __init__(self, make_runner: MakeRunner, files: Files, address: str) -> None:
+    def __init__(
+        self, make_runner: MakeRunner, files: Files, address: str, security: Security | None
+    ) -> None:
         # Dask logs a lost connection as a page of tracebacks; we say it in one line.
         for logger in ("distributed", "distributed.client", "tornado", "asyncio"):
             logging.getLogger(logger).setLevel(logging.CRITICAL)
         try:
-            self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client: Any = Client(
+                address, timeout=_CONNECT_SECONDS, set_as_default=False, security=security
+            )
         except (OSError, ValueError) as error:
-            raise UserError(f"no Dask scheduler at {address} ({error}). Start one.") from error
+            cure = "Start one, with the same cluster key." if security else "Start one."
+            raise UserError(f"no Dask scheduler at {address} ({error}). {cure}") from error
         self._key = f"uci-proxy-{uuid.uuid4().hex}"
         self._plugins = {self._key}
         self._running: dict[Any, Any] = {}

@@ -1,6 +1,7 @@
 """Choose where tasks run."""
 
 import os
+from pathlib import Path
 from typing import NamedTuple
 
 from uci_proxy.errors import UserError
@@ -14,6 +15,7 @@ class Pool(NamedTuple):
     concurrency: int = os.cpu_count() or 1
     scheduler: str = ""
     """A Dask address; the cluster's own size then sets the concurrency."""
+    cluster_key: Path | None = None
 
     def open(self, make_runner: MakeRunner, files: Files) -> Workers:
         if not self.scheduler:
@@ -21,6 +23,8 @@ class Pool(NamedTuple):
             return LocalWorkers(make_runner, files, min(self.concurrency, limit))
         try:
             from uci_proxy.workers.cluster import ClusterWorkers
+            from uci_proxy.workers.cluster_key import security_for
         except ImportError as error:
             raise UserError('--scheduler needs Dask. Run: pip install ".[dask]"') from error
-        return ClusterWorkers(make_runner, files, self.scheduler)
+        security = security_for(self.scheduler, self.cluster_key)
+        return ClusterWorkers(make_runner, files, self.scheduler, security)

@@ -1,0 +1,98 @@
+"""Does the judged test agree with full games, and what does it save? Repeat a command to go on.
+
+python benchmarks/judging.py FOLDER books GAMES.pgn BOOK.bin
+python benchmarks/judging.py FOLDER agree 1000 --nodes 1000     (games a pair, then match flags)
+python benchmarks/judging.py FOLDER null 100 --nodes 1000       (tests of a book against itself)
+python benchmarks/judging.py FOLDER cost 5 --nodes 1000         (tests by each estimator)
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+JUDGED = ("--judge-at", 30)
+ADJUDICATION = ("--resign", "600,3", "--draw", "10,8,40")
+THIRTY_ELO = ("--model", "logistic", "--elo0", 0, "--elo1", 30)
+PAIRS = (
+    ("starter", "none"),
+    ("grown.sqlite", "none"),
+    ("grown.sqlite", "starter"),
+    ("imported.sqlite", "starter"),
+    ("polyglot.bin", "none"),
+    ("trained.sqlite", "none"),
+)
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "uci_proxy", *map(str, arguments), "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def kept(name, *arguments):
+    """A match's JSON with its CPU seconds, engines included. It is played only once."""
+    path = Path("results", "_".join(map(str, [name, *arguments])).replace("/", "") + ".json")
+    if not path.exists():
+        before = sum(os.times()[2:4])
+        found = run("sprt", *arguments, *ADJUDICATION)
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(json.dumps(found | {"cpu": sum(os.times()[2:4]) - before}))
+    return json.loads(path.read_text())
+
+
+def books(games, polyglot):
+    shutil.copyfile(polyglot, "polyglot.bin")
+    run("book", "build", "imported.sqlite", games, "--min-games", 3)
+    run("book", "snapshot", "starter", "grown.sqlite")
+    run("book", "grow", "grown.sqlite", "--positions", 2000, "--nodes", 100_000)
+    run("train", "trained.sqlite", "--games", 500, "--nodes", 1000, "--opponent", "none")
+
+
+def agree(games, *flags):
+    """Every game is judged and then played out, so both estimators see the same games."""
+    for a, b in PAIRS:
+        whole = ("--play-out", 1, "--play-all", "--max-games", games)
+        judged = kept("agree", a, b, *JUDGED, *whole, *flags)
+        full = run("stats", "--counts", ",".join(map(str, judged["pentanomial"])))
+        figures = (f"{own['elo']:+.0f} ±{own['elo_error']:.0f}" for own in (judged, full))
+        audit = "{surplus:+.0f} ±{error:.0f}".format(**judged["played_out"])
+        print(a, b, judged["games"], *figures, audit, sep=" | ", flush=True)
+
+
+def null(tests, *flags):
+    found = [
+        kept(f"null{n}", "starter", "starter", *JUDGED, *THIRTY_ELO, *flags)
+        for n in range(int(tests))
+    ]
+    passed = sum(own["decision"] == "H1" for own in found)
+    doubted = sum(own["contradicted"] for own in found)
+    covered = sum(own["elo_low"] < 0 < own["elo_high"] for own in found)
+    print(f"Of {len(found)}: {passed} passed, {doubted} contradicted, {covered} intervals hold 0")
+
+
+def cost(tests, *flags):
+    """The CPU of a verdict: that of a game, times the games that these bounds need.
+
+    A few tests' own lengths would vary too much, so the need is taken from their variance.
+    """
+    costs = []
+    for estimator in ((), JUDGED):
+        # The first judged test pays for the calibration.
+        kept("warm", "starter", "none", *estimator, "--max-games", 2, *flags)
+        fixed = ("--play-all", "--max-games", tests, "--calibration-games", 400)
+        found = kept("cost", "starter", "none", *estimator, *THIRTY_ELO, *fixed, *flags)
+        costs.append(found["cpu"] * found["elo_error"] ** 2)
+        print(found["estimator"], f"{found['cpu']:.0f} s for ±{found['elo_error']:.1f}")
+    print(f"A judged verdict costs 1/{costs[0] / costs[1]:.1f}", statistics.fmean(costs) * 0 or "")
+
+
+if __name__ == "__main__":
+    folder, step, *rest = sys.argv[1:]
+    rest = [os.path.abspath(word) if os.path.isfile(word) else word for word in rest]  # noqa: PTH100, PTH113
+    Path(folder).mkdir(exist_ok=True)
+    os.chdir(folder)
+    os.environ["UCI_PROXY_HOME"] = "home"
+    {"books": books, "agree": agree, "null": null, "cost": cost}[step](*rest)

@@ -1,0 +1,54 @@
+"""Open whatever a user names where a book is only read."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from uci_proxy.book import bookmarks, imports
+from uci_proxy.book.book_error import BookError
+from uci_proxy.book.games import latest_games
+from uci_proxy.book.partial import file_mode
+from uci_proxy.book.pending import journal_folders, read_up_to_date
+from uci_proxy.book.store import Book, is_sqlite
+from uci_proxy.formats.host_results import HostResults
+from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
+
+_OPEN_GAMES = 64
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[Book]:
+    """A book with all games and results that have arrived, or a Polyglot file as a book."""
+    with as_book_file(path) as file:
+        with read_up_to_date(file) as book:
+            sources = _awaited(book)
+            if not sources:
+                yield book
+                return
+        # Some hosts write their last game after the last proxy has gone.
+        with contextlib.suppress(BookError, OSError), Book.write(file, wait=2) as book:
+            for source in sources:
+                list(HostResults(source).read(book))
+        with read_up_to_date(file) as book:
+            yield book
+
+
+def _awaited(book: Book) -> list[Path]:
+    """Not for a snapshot, which no proxy has played from and which should stay as it is."""
+    is_played = journal_folders(book.path)[0].is_dir()
+    if is_played and any(not own.player for own in latest_games(book, _OPEN_GAMES)):
+        return [source for source in bookmarks.sources(book) if source.exists()]
+    return []
+
+
+@contextlib.contextmanager
+def as_book_file(path: Path) -> Iterator[Path]:
+    if not is_polyglot(path) or is_sqlite(path):
+        yield path
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        (file := Path(folder, path.name)).touch(file_mode(path))
+        with Book.draft(file) as book, book.transaction():
+            imports.borrow(book, read_polyglot(path))
+        yield file
