@@ -2,8 +2,8 @@
 
 python benchmarks/judging.py FOLDER books GAMES.pgn BOOK.bin
 python benchmarks/judging.py FOLDER agree 1000 --nodes 1000     (games a pair, then match flags)
-python benchmarks/judging.py FOLDER null 100 --nodes 1000       (tests of a book against itself)
-python benchmarks/judging.py FOLDER cost 5 --nodes 1000         (tests by each estimator)
+python benchmarks/judging.py FOLDER judged 100 --nodes 1000     (tests of a book against itself)
+python benchmarks/judging.py FOLDER full 10 --nodes 1000        (the same by full games)
 """
 
 import json
@@ -62,31 +62,20 @@ def agree(games, *flags):
         print(a, b, judged["games"], *figures, audit, sep=" | ", flush=True)
 
 
-def null(tests, *flags):
-    found = [
-        kept(f"null{n}", "starter", "starter", *JUDGED, *THIRTY_ELO, *flags)
-        for n in range(int(tests))
-    ]
+def full(tests, *flags):
+    found = [kept(f"null{n}", "starter", "starter", *THIRTY_ELO, *flags) for n in range(int(tests))]
     passed = sum(own["decision"] == "H1" for own in found)
-    doubted = sum(own["contradicted"] for own in found)
+    undecided = sum(own["decision"] == "continue" for own in found)
     covered = sum(own["elo_low"] < 0 < own["elo_high"] for own in found)
-    print(f"Of {len(found)}: {passed} passed, {doubted} contradicted, {covered} intervals hold 0")
+    print(f"Of {len(found)}: {passed} passed, {undecided} no verdict, {covered} intervals hold 0")
+    for name in ("games", "cpu"):
+        values = [own[name] for own in found]
+        error = 1.96 * statistics.stdev(values) / len(values) ** 0.5
+        print(f"{name} a test: {statistics.fmean(values):.1f} ±{error:.1f}")
 
 
-def cost(tests, *flags):
-    """The CPU of a verdict: that of a game, times the games that these bounds need.
-
-    A few tests' own lengths would vary too much, so the need is taken from their variance.
-    """
-    costs = []
-    for estimator in ((), JUDGED):
-        # The first judged test pays for the calibration.
-        kept("warm", "starter", "none", *estimator, "--max-games", 2, *flags)
-        fixed = ("--play-all", "--max-games", tests, "--calibration-games", 400)
-        found = kept("cost", "starter", "none", *estimator, *THIRTY_ELO, *fixed, *flags)
-        costs.append(found["cpu"] * found["elo_error"] ** 2)
-        print(found["estimator"], f"{found['cpu']:.0f} s for ±{found['elo_error']:.1f}")
-    print(f"A judged verdict costs 1/{costs[0] / costs[1]:.1f}", statistics.fmean(costs) * 0 or "")
+def judged(tests, *flags):
+    full(tests, *JUDGED, *flags)
 
 
 if __name__ == "__main__":
@@ -95,4 +84,4 @@ if __name__ == "__main__":
     Path(folder).mkdir(exist_ok=True)
     os.chdir(folder)
     os.environ["UCI_PROXY_HOME"] = "home"
-    {"books": books, "agree": agree, "null": null, "cost": cost}[step](*rest)
+    {"books": books, "agree": agree, "judged": judged, "full": full}[step](*rest)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -13,12 +14,20 @@ parser.add_argument("--score", default="cp 100")
 parser.add_argument("--heard", type=Path, help="file that gets each line received")
 parser.add_argument("--crash-on", help="exit on a line that begins with this")
 parser.add_argument("--once", type=Path, help="crash only while this file is missing")
+parser.add_argument("--broken-until", type=Path, help="play illegally while this is missing")
 parser.add_argument("--poison", help="exit on go after a line that holds this")
 parser.add_argument("--ignore", action="append", default=[], help="commands to ignore")
 parser.add_argument("--say", help="the bestmove, legal or not")
 parser.add_argument("--immortal", action="store_true", help="outlive the closed input")
 parser.add_argument("--flood", help="on go, print this for ever; a | ends a line")
 parser.add_argument("--deaf-after", help="read nothing after a line that begins with this")
+parser.add_argument("--declare", action="append", default=[], help="a further option's line")
+parser.add_argument("--start-seconds", type=float, default=0, help="before uciok")
+parser.add_argument("--load-seconds", type=float, default=0, help="on the first go")
+parser.add_argument("--impatient", action="store_true", help="answer go ponder at once")
+parser.add_argument("--material", choices=["mover", "white"], help="score it, from this side")
+parser.add_argument("--needs", type=Path, help="exit unless this file is in the working folder")
+parser.add_argument("--child", action="store_true", help="leave a child that holds the pipes")
 flags = parser.parse_args()
 
 OPTIONS = """option name Hash type spin default 16 min 1 max 1024
@@ -39,20 +48,37 @@ def answer(position):
     for line in map(str.split, flags.line):
         if "startpos" in head and line[: len(played)] == played and len(line) > len(played):
             return line[len(played)]
+    return min((move.uci() for move in board_of(position).legal_moves), default="(none)")
+
+
+def board_of(position):
     import chess
 
+    head, _, tail = position.partition("moves")
     board = chess.Board(head.partition("fen")[2].strip() or chess.STARTING_FEN)
-    for move in played:
+    for move in tail.lower().split():
         board.push_uci(move)
-    return min((move.uci() for move in board.legal_moves), default="(none)")
+    return board
+
+
+def material(position):
+    board, pawns = board_of(position), (0, 1, 3, 3, 5, 9, 0)
+    lead = sum(pawns[p.piece_type] * (2 * p.color - 1) for p in board.piece_map().values())
+    return f"cp {100 * lead * (1 if flags.material == 'white' or board.turn else -1)}"
 
 
 def finish(position):
-    move = flags.say or answer(position)
-    say(f"info depth 7 score {flags.score} pv {move}\nbestmove {move}")
+    is_broken = flags.broken_until and not flags.broken_until.exists()
+    move, score = "a1a1" if is_broken else flags.say or answer(position), flags.score
+    say(f"info depth 7 score {material(position) if flags.material else score} pv {move}")
+    say(f"bestmove {move}")
 
 
 def main():
+    if flags.needs and not flags.needs.exists():
+        sys.exit(4)
+    if flags.child:
+        subprocess.Popen([sys.executable, "-c", "import time; time.sleep(120)"])
     position, waiting, poisoned = "position startpos", None, False
     for raw in sys.stdin.buffer:
         line = raw.decode(errors="surrogateescape").strip()
@@ -72,13 +98,18 @@ def main():
             os.write(1, os.fsencode(flags.flood.replace("|", "\n")) * 5000)
         if word in flags.ignore:
             continue
+        if word == "go":
+            time.sleep(flags.load_seconds)
+            flags.load_seconds = 0
         if word == "uci":
-            say(f"id name {flags.name}\nid author nobody\n\n{OPTIONS}\nuciok ")
+            time.sleep(flags.start_seconds)
+            options = "\n".join([OPTIONS, *flags.declare])
+            say(f"id name {flags.name}\nid author nobody\n\n{options}\nuciok ")
         elif word == "isready":
             say("readyok")
         elif word == "position":
             position = line
-        elif word == "go" and ("ponder" in line or "infinite" in line):
+        elif word == "go" and ("ponder" in line or "infinite" in line) and not flags.impatient:
             waiting = position
         elif word == "go":
             finish(position)

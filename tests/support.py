@@ -68,7 +68,10 @@ def games_in(book):
 
 
 def verdicts(book):
-    return [(game["result"], game["source"]) for game in games_in(book)]
+    """Each game's source, with its result or else its standing."""
+    games = games_in(book)
+    assert all(game["result"] == "*" for game in games if game["source"] == "inferred")
+    return [(g["standing" if g["source"] == "inferred" else "result"], g["source"]) for g in games]
 
 
 def shown(book, moves="", *flags):

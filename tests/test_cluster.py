@@ -1,4 +1,4 @@
-"""Matches on a real Dask cluster on loopback."""
+"""Matches on a real Dask cluster on loopback, with TLS."""
 
 import json
 import subprocess
@@ -7,7 +7,16 @@ import sys
 import psutil
 import pytest
 
-from tests.support import PROXY, ROOT, cli_json, eventually, games_in, journaled_rounds, pgn_games
+from tests.support import (
+    PROXY,
+    ROOT,
+    cli_json,
+    eventually,
+    games_in,
+    journaled_rounds,
+    pgn_games,
+    run_cli,
+)
 
 
 @pytest.fixture
@@ -21,7 +30,9 @@ def cluster(tmp_path):
         return started[-1]
 
     card = tmp_path / "scheduler.json"
-    local = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+    recipe = cli_json("cluster-key")
+    printed = recipe["scheduler"].replace("HOST", "127.0.0.1").replace("KEY", recipe["key"])
+    local = printed.split()[2:]
     try:
         dask("scheduler", *local, "--port", 0, "--scheduler-file", card)
         eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"), 60)
@@ -40,6 +51,7 @@ def cluster(tmp_path):
 
 def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp_path):
     address, scheduler, workers = cluster
+    assert address.startswith("tls://")
     match = ["--sprt", "starter", "none", *quick, "--max-games", 120, "--seed", 5, "--play-all"]
     remote = [*match, "--scheduler", address, "--pgn", tmp_path / "games.pgn", "--json"]
     remote += ["--journal", home / "matches/remote.jsonl"]
@@ -66,3 +78,9 @@ def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp
         complaint = process.communicate()[1]
     assert "scheduler is gone" in complaint
     assert "Traceback" not in complaint
+
+
+def test_a_distant_scheduler_without_tls_is_refused_before_any_connection(monkeypatch):
+    monkeypatch.setattr("uci_proxy.workers.cluster.Client", None)
+    result = run_cli("sprt", "none", "none", "--scheduler", "tcp://scheduler.invalid:8786")
+    assert (result.exit_code, "cluster-key" in result.stderr) == (1, True)

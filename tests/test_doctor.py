@@ -30,7 +30,23 @@ def test_a_sound_set_up_passes_and_nothing_is_changed(stockfish, book, tmp_path,
 
 def test_the_first_run_creates_nothing(stockfish, home):
     found, checks = doctor()
-    assert (found["ok"], checks["results file"][0], home.exists()) == (True, "warning", False)
+    assert (found["ok"], checks["results file"][0], home.exists()) == (True, "ok", False)
+    assert "-pgnout" in checks["results file"][1]
+
+
+@pytest.mark.parametrize(
+    ("version", "status", "text"),
+    [((3, 34, 1), "failed", "need 3.35"), ((3, 45, 0), "ok", "WAL-reset"), ((3, 50, 7), "ok", "")],
+)
+def test_sqlites_version_is_checked(monkeypatch, version, status, text):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", version)
+    found, detail = doctor("--engine", scripted())[1]["SQLite"]
+    assert (found, text in detail, "WAL" in detail) == (status, True, "WAL" in text)
+
+
+def test_a_path_that_a_host_cannot_pass_on_is_said_so(tmp_path):
+    found, _ = doctor("--engine", scripted(), "--book", tmp_path / """Jo's "best".sqlite""")
+    assert "cannot" in found["registration"]["fastchess"]
 
 
 @pytest.mark.parametrize(
@@ -60,9 +76,10 @@ def test_a_locked_book_and_a_bad_key_are_named(book, tmp_path):
     assert "BookTolerence" in checks["config"][1]
 
 
+@pytest.mark.parametrize("name", ["Jörg's books", 'the "best" books'])
 @pytest.mark.parametrize("host", ["fastchess", "cutechess-cli"])
-def test_the_printed_registration_plays_and_learns(host, stockfish, tmp_path):
-    folder = tmp_path / "Jörg's books"
+def test_the_printed_registration_plays_and_learns(host, name, stockfish, tmp_path):
+    folder = tmp_path / name
     folder.mkdir()
     book = folder / "my book.sqlite"
     found, _ = doctor("--engine", stockfish, "--book", book, "--results", folder / "games.pgn")

@@ -39,15 +39,25 @@ def test_bad_time_controls(text):
 def test_clock_adds_increments_refills_and_falls():
     clock = Clock(Limits(TimeControl(10, 1, moves=2), margin=0.5), random.Random())
     assert clock.spend(chess.WHITE, 4, 1)
-    assert clock.go_line(2) == "go wtime 7000 btime 10000 winc 1000 binc 1000 movestogo 1"
+    assert (
+        clock.go_line(chess.WHITE, 2) == "go wtime 7000 btime 10000 winc 1000 binc 1000 movestogo 1"
+    )
     assert clock.spend(chess.WHITE, 7.25, 2)
-    assert clock.go_line(3).startswith("go wtime 11000 btime 10000")
+    assert clock.go_line(chess.WHITE, 3).startswith("go wtime 11000 btime 10000")
     assert not clock.spend(chess.BLACK, 10.75, 2)
+
+
+def test_odds_scale_the_clock_but_not_the_ratio_that_is_judged():
+    clock = Clock(Limits(TimeControl(10, 1)), random.Random(), (1, 0.5))
+    assert clock.go_line(chess.WHITE, 1) == "go wtime 10000 btime 5000 winc 1000 binc 500"
+    assert clock.time_ratio() == 1
+    clock.spend(chess.WHITE, 9, 1)
+    assert clock.time_ratio() == (2 + 30) / (10 + 30)
 
 
 def test_nodes_vary_within_the_jitter():
     clock = Clock(Limits(nodes=1000), random.Random(1))
-    nodes = [int(clock.go_line(1).split()[2]) for _ in range(500)]
+    nodes = [int(clock.go_line(chess.WHITE, 1).split()[2]) for _ in range(500)]
     assert 800 <= min(nodes) < 820 < 1180 < max(nodes) <= 1200
 
 
@@ -73,7 +83,8 @@ def test_adjudication_needs_both_engines_to_agree(scores, ending):
 class LastComeFirstServed:
     """A pool whose newest task finishes first. A loses the first 40 pairs and wins the rest."""
 
-    slots = 50
+    slots = concurrency = 50
+    scheduler = "elsewhere"
 
     def open(self, *_):
         self.tasks = []
@@ -83,7 +94,7 @@ class LastComeFirstServed:
         self.tasks.append(task)
 
     def result(self, _timeout):
-        number = self.tasks.pop()
+        number, _ = self.tasks.pop()
         winner = chess.WHITE if number >= 40 else chess.BLACK
         games = [
             Game(white, 1 - white, ("E", "E"), self.played(number, white, winner ^ bool(white)))
@@ -93,7 +104,8 @@ class LastComeFirstServed:
 
     @staticmethod
     def played(number, white, winner):
-        return Played((f"{number}.{white}",), (), Verdict(Result.won_by(winner), Source.RULES))
+        line = Line(None, (f"{number}.{white}",))
+        return Played(line, (Note(),), Verdict(Result.won_by(winner), Source.RULES))
 
     def close(self):
         pass
@@ -103,8 +115,8 @@ def test_pairs_count_in_the_order_issued_and_the_verdict_stays():
     setup = Setup((Side("A"), Side("B")), Limits(), Adjudication())
     question = Question(Sprt(0, 100), max_games=200, play_all=True)
     done = compare(setup, {}, question, Logistics(LastComeFirstServed()))
-    assert done.standings.pairs == [40, 0, 0, 0, 60]
-    assert done.standings.test.decision == "H0"
+    assert done.standings.results.pairs == [40, 0, 0, 0, 60]
+    assert done.standings.finding.decision == "H0"
 
 
 def test_names_and_comments_stay_text_in_pgn():

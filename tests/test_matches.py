@@ -2,6 +2,7 @@
 
 import functools
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from tests.support import (
     journaled_rounds,
     line_book,
     make_book,
+    pgn,
     pgn_games,
     run_cli,
     scripted,
@@ -58,7 +60,7 @@ def test_book_that_drops_a_piece_is_rejected(quick, book):
     found = cli_json("--sprt", make_book(book, drops), "none", *quick, *bounds, "--seed", 1)
     assert found["decision"] == "H0"
     assert found["llr"] <= found["lower"]
-    assert "not better" in found["summary"]
+    assert ("is worse" if found["elo_high"] < 0 else "not better") in found["summary"]
 
 
 def test_repeats_never_make_a_winner(book):
@@ -66,12 +68,23 @@ def test_repeats_never_make_a_winner(book):
     engine = scripted("--line", FOOLS_MATE, "--line", "e2e4 f7f6 d2d4 g7g5 d1h5")
     found = cli_json("--sprt", wins, "none", "--engine", engine, "--depth", 1, "--elo1", 200)
     assert found["wins"] == found["games"] > 50
-    assert (found["decision"], found["distinct_games"], found["counted_games"]) == (
+    assert (found["decision"], found["distinct_games"], found["degenerate"]) == (
         "continue",
         2,
-        2,
+        True,
     )
-    assert "repeated games" in found["summary"]
+    assert "only 2 of" in found["summary"]
+
+
+def test_a_loss_that_recurs_counts_each_time(quick, book, tmp_path):
+    """With White, A is mated in two games of three."""
+    make_book(book, {"f2f3": EVEN, "g2g4": EVEN, "e2e4": EVEN, "f2f3 e7e5 g2g4": EVEN})
+    make_book(book, {"g2g4 e7e5 f2f3": EVEN})
+    mates = ["f2f3 e7e5", FOOLS_MATE, "g2g4 e7e5", "g2g4 e7e5 f2f3 d8h4"]
+    other = make_book(tmp_path / "b.sqlite", dict.fromkeys(mates, EVEN))
+    found = cli_json("sprt", book, other, *quick, "--seed", 1, "--elo1", 50)
+    assert 2 * sum(found["pentanomial"]) == found["games"] > found["distinct_games"]
+    assert (found["decision"], "is worse" in found["summary"]) == ("H0", True)
 
 
 def test_each_side_has_its_own_settings(quick, book, tmp_path):
@@ -109,7 +122,7 @@ def test_faults_are_scored_and_reported(book, tmp_path, engine, limit, fault, te
     ("flags", "cause"),
     [
         (["--engine", scripted("--crash-on", "go")], "status 3"),
-        (["--engine", scripted("--ignore", "go"), "--watchdog", 0.3], "no bestmove within 0.3 s"),
+        (["--engine", scripted("--ignore", "go"), "--watchdog", 0.3], "hangs"),
         (["--engine", scripted("--crash-on", "uci")], "before its uciok"),
         (["--engine", scripted(), "--option", "Hush=1"], "no option Hush"),
         (["--engine", "/no/such/engine"], "/no/such/engine"),
@@ -235,3 +248,34 @@ def test_snapshot_holds_what_a_running_proxy_has_learned(start, book, tmp_path):
     assert shown(copy)["e2e4"]["learned"] == [1, 0, 0]
     assert list(tmp_path.glob("copy*")) == [copy]
     assert "exists already" in run_cli("book", "snapshot", book, copy).stderr
+
+
+def test_gate_does_not_bring_back_what_was_forgotten_meanwhile(quick, book):
+    cli_json("book", "grow", line_book(book, RUY), *quick[:4], "--positions", 3, "--nodes", 200)
+    command = ["train", book, *quick, "--games", 2, "--analysis", 0, "--gate"]
+    command += ["--elo0", -200, "--elo1", -150, "--seed", 1, "--max-games"]
+    assert not cli_json(*command, 2)["replaced"]
+    cli_json("book", "forget", book, "--analysis")
+    assert cli_json(*command, 400)["replaced"]
+    assert cli_json("book", "summary", book)["analysed"] == 0
+
+
+def test_void_rounds_leave_the_pgn_and_the_book(book, tmp_path):
+    mended, out = tmp_path / "mended", tmp_path / "games.pgn"
+    engine = scripted("--broken-until", mended)
+    command = ["train", line_book(book, "e2e4"), "--engine", engine, "--depth", 1, "--games", 8]
+    command += ["--max-moves", 2, "--analysis", 0, "--pgn", out, "--opponent", "none"]
+    assert "forfeited" in run_cli(*command).stderr
+    assert (pgn_games(out), games_in(book)) == ([], [])
+    mended.touch()
+    assert cli_json(*command)["faults"] == []
+    assert [game.headers["Termination"] for game in pgn_games(out)] == ["adjudication"] * 8
+
+
+def test_a_short_write_tears_no_game(quick, tmp_path):
+    out = tmp_path / "games.pgn"
+    out.write_text(mine := pgn(RUY, "1-0") * 3000)
+    limit = functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (len(mine) + 300,) * 2)
+    command = [*PROXY, *map(str, ["sprt", "none", "none", *quick, "--max-games", 2, "--pgn", out])]
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    assert (done.returncode, str(out) in done.stderr, out.read_text() == mine) == (1, True, True)

@@ -1,6 +1,7 @@
 """How a running proxy records games and learns their results."""
 
 import sqlite3
+from datetime import datetime
 
 import chess
 import pytest
@@ -29,9 +30,9 @@ QUEENS = "d2d4 d7d5 c2c4 e7e6 b1c3 g8f6"
 def launch(start, book):
     line_book(book, "e2e4 e7e5 g1f3")
 
-    def launch_proxy(score="cp 100", line=RUY, **options):
+    def launch_proxy(score="cp 100", line=RUY, *flags, **options):
         engine = scripted("--line", line, "--score", score)
-        return start("--engine", engine, "--book", book, **options)
+        return start("--engine", engine, "--book", book, *flags, **options)
 
     return launch_proxy
 
@@ -88,7 +89,7 @@ def test_next_launch_stores_a_killed_proxys_game_but_not_a_living_ones(launch, b
     killed.kill()
     launch().quit()
     with sqlite3.connect(book) as db:
-        assert db.execute("SELECT result FROM games").fetchall() == [("0-1",)]
+        assert db.execute("SELECT result, standing FROM games").fetchall() == [("*", "0-1")]
     living.quit()
     assert verdicts(book) == [("1-0", "inferred"), ("0-1", "inferred")]
 
@@ -263,3 +264,86 @@ def test_locked_book_still_plays_and_keeps_the_game(launch, book):
         assert from_book(proxy.go())
         other.execute("ROLLBACK")
     eventually(lambda: verdicts(book) == [("1-0", "reported")])
+
+
+def test_standings_teach_but_count_in_no_score(launch, book, tmp_path):
+    proxy = launch("cp -500")
+    before = shown(book)["e2e4"]["score"]
+    for _ in range(3):
+        proxy.play(RUY, chess.WHITE)
+    proxy.quit()
+    move, summary = shown(book)["e2e4"], cli_json("book", "summary", book)
+    assert (move["learned"], move["standings"]) == ([0, 0, 0], [0, 0, 3])
+    assert move["score"] < before
+    assert (summary["losses"], summary["standings"]["losses"]) == (0, 3)
+    cli_json("book", "export", book, tmp_path / "own.pgn", "--games")
+    assert (
+        '[Result "*"]\n[ResultSource "inferred"]\n[Standing "0-1"]'
+        in (tmp_path / "own.pgn").read_text()
+    )
+    cli_json("view", book, "--html", tmp_path / "own.html")
+    page = (tmp_path / "own.html").read_text(encoding="utf-8")
+    assert ("3 behind" in page, "3 lost" in page) == (True, False)
+
+
+@pytest.mark.parametrize("as_fen", [False, True])
+@pytest.mark.parametrize("ending", ["kill", "quit", "late"])
+def test_game_that_goes_on_after_a_restart_is_one_game(launch, book, ending, as_fen):
+    def ask(proxy, plies):
+        for ply in plies:
+            moves = " ".join(RUY.split()[:ply])
+            fen = f"position fen {board_after(moves).fen()}"
+            proxy.send(fen if as_fen else f"position startpos moves {moves}")
+            proxy.ask("go depth 1", "bestmove")
+
+    first, second = launch("cp 500"), launch("cp -500")
+    ask(first, (0, 2, 4))
+    {"kill": first.kill, "quit": first.quit, "late": first.sync}[ending]()
+    ask(second, (6, 8))
+    second.send("gameover lose")
+    second.quit()
+    first.kill()
+    [game] = games_in(book)
+    assert (game["moves"], game["result"]) == (RUY.split()[:9], "0-1")
+    assert [own["cp"] for own in game["evaluations"]] == [500, -500, -500]
+    assert (shown(book)["e2e4"]["learned"], shown(book)["e2e4"]["standings"]) == (
+        [0, 0, 1],
+        [0] * 3,
+    )
+    assert cli_json("book", "check", book)["ok"]
+
+
+@pytest.mark.parametrize("lines", [1, 2])
+def test_backward_review_stores_no_game(start, book, lines):
+    multipv = "option name MultiPV type spin default 1 min 1 max 9"
+    engine = scripted("--line", FOOLS_MATE, "--declare", multipv)
+    proxy = start("--engine", engine, "--book", line_book(book, FOOLS_MATE[:9]), MultiPV=lines)
+    for ply in range(4, -1, -1):
+        moves = " ".join(FOOLS_MATE.split()[:ply])
+        proxy.send(f"position fen {chess.STARTING_FEN} moves {moves}")
+        assert not from_book(proxy.ask("go movetime 10", "bestmove"))
+    proxy.kill()
+    assert games_in(book) == []
+
+
+def test_an_empty_opponent_has_no_name(launch, book):
+    proxy = launch(UCI_Opponent="<empty>")
+    proxy.play(RUY, chess.WHITE)
+    proxy.quit()
+    assert games_in(book)[0]["opponent"] == ""
+
+
+def test_the_wait_for_a_locked_book_ends_before_readyok(launch, book, tmp_path):
+    """The host starts the clock on that, so the engine must not hear `isready` earlier."""
+    proxy = launch("cp 100", RUY, "--log", tmp_path / "log")
+    proxy.play(RUY, chess.WHITE)
+    with sqlite3.connect(book, isolation_level=None) as other:
+        other.execute("BEGIN IMMEDIATE")
+        proxy.sync("ucinewgame")
+        other.execute("ROLLBACK")
+    lines = (tmp_path / "log").read_text().splitlines()
+    new_game, ready = (
+        datetime.fromisoformat([line for line in lines if line.endswith(text)][-1][:23])
+        for text in ("host>   ucinewgame", ">host   readyok")
+    )
+    assert (ready - new_game).total_seconds() >= 0.24

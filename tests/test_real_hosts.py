@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import PROXY, debian_program, games_in, program_on_path
 from uci_proxy.engine.command import join_command
+from uci_proxy.proxy.host_pgn import named_pgn
 
 ENGINES = ["stockfish", "ethereal-chess", "toga2", "gnuchess --uci", "glaurung"]
 
@@ -94,17 +95,36 @@ def test_fastchess_compliance(engine, launcher, tmp_path):
     assert "passed all compliance checks" in done.stdout, done.stderr
 
 
-@pytest.mark.parametrize("host", ["fastchess", "cutechess-cli", "cutechess-cli ponder"])
+@pytest.mark.parametrize(
+    "host", ["fastchess", "cutechess-cli", "cutechess-cli ponder", "cutechess-cli restart=on"]
+)
 def test_tournament_ends_up_in_the_book(host, launcher, stockfish, book, tmp_path):
     host, *ponder = host.split()
     results = tmp_path / "games.pgn"
     command = [program_on_path(host), "-engine", "name=proxy", f"cmd={launcher}", *ponder]
-    command += [f"option.BookFile={book}", f"option.ResultsPGN={results}"]
+    command += [f"option.BookFile={book}"]
     command += ["-engine", "name=bare", f"cmd={stockfish}", "-each", "proto=uci", "tc=60+1"]
     command += ["nodes=500", "-games", "2", "-rounds", "6", "-concurrency", "2", "-maxmoves", "50"]
-    command += ["-pgnout", f"file={results}" if host == "fastchess" else str(results)]
+    command += ["-pgnout", f"file={results.name}" if host == "fastchess" else results.name]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, check=True)
     warnings = [n for n in (done.stdout + done.stderr).lower().splitlines() if "warning" in n]
     # fastchess misses an opening suite, and Stockfish's own lines may run past a draw.
     assert [n for n in warnings if "opening" not in n and "pv continues" not in n] == []
     assert_book_matches(book, results, "proxy", 12)
+
+
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("-engine cmd=x -pgnout notation=san file=a.pgn -rounds 2", "a.pgn"),
+        ("-engine cmd=x -pgnout a=b.pgn min fi", "a=b.pgn"),
+        ("-pgnout nodes=true -engine cmd=x", "fastchess_20260102_000000.pgn"),
+        ("-config file=config.json", "saved.pgn"),
+        ("-engine cmd=x", None),
+    ],
+)
+def test_the_hosts_pgn_is_read_from_its_command_line(tmp_path, words, name):
+    for day in (1, 2):
+        (tmp_path / f"fastchess_2026010{day}_000000.pgn").touch()
+    (tmp_path / "config.json").write_text('{"pgn": {"file": "saved.pgn"}}')
+    assert named_pgn(["host", *words.split()], tmp_path) == (name and tmp_path / name)

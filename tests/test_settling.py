@@ -10,13 +10,13 @@ import pytest
 from tests.support import FOOLS_MATE, RUY, cli_json, games_in, pgn, run_cli, shown, verdicts
 from uci_proxy.book.settling import record_game
 from uci_proxy.book.store import Book
-from uci_proxy.formats import pgn_results
-from uci_proxy.formats.pgn_results import read_new_results
+from uci_proxy.formats import growing_pgn, host_results
+from uci_proxy.formats.host_results import HostResults
 from uci_proxy.game.line import Line
-from uci_proxy.game.record import GameRecord
+from uci_proxy.game.record import GameRecord, Note
 from uci_proxy.game.result import Result, Source, Verdict
 
-GUESSED_WIN = Verdict(Result.WHITE_WINS, Source.INFERRED)
+GUESSED_WIN = Verdict(source=Source.INFERRED, standing=Result.WHITE_WINS)
 _uids = itertools.count()
 
 
@@ -41,7 +41,7 @@ def record(book, moves, verdict=GUESSED_WIN, **fields):
 
 
 def read(book, results):
-    return list(read_new_results(book, results))
+    return list(itertools.chain(*HostResults(results).read(book)))
 
 
 def first(plies):
@@ -61,7 +61,9 @@ def test_pgn_may_differ_only_in_the_last_two_moves(
     record(opened, first(7))
     read(opened, results)
     assert verdicts(book) == [("0-1", "pgn") if matches else ("1-0", "inferred")]
-    assert shown(book)["e2e4"]["learned"] == ([0, 0, 1] if matches else [1, 0, 0])
+    move = shown(book)["e2e4"]
+    assert (move["learned"], move["standings"]) == ([0, 0, matches], [not matches, 0, 0])
+    assert games_in(book)[0]["standing"] == "1-0"
 
 
 def test_reply_that_was_only_a_ponder_guess_does_not_prevent_the_match(opened, book, results):
@@ -128,10 +130,10 @@ def test_every_cut_of_a_growing_file_gives_the_same_book(opened, book, results):
 
 
 def test_only_new_games_are_read(opened, results, monkeypatch):
-    results.write_text("".join(pgn(RUY, "1-0", Round=str(n)) for n in range(3000)))
+    results.write_text("".join(pgn(RUY, "1-0", Round=str(n)) for n in range(600)))
     read(opened, results)
-    parsed, parse = [], pgn_results.parse_game
-    monkeypatch.setattr(pgn_results, "parse_game", lambda raw: parsed.append(raw) or parse(raw))
+    parsed, parse = [], growing_pgn.parse_game
+    monkeypatch.setattr(growing_pgn, "parse_game", lambda raw: parsed.append(raw) or parse(raw))
     with results.open("a") as file:
         file.write(pgn(RUY, "0-1"))
     read(opened, results)
@@ -199,3 +201,97 @@ def test_unknown_player_is_an_error_that_lists_the_names(opened, book, results):
     result = run_cli("book", "learn", book, results, "--player", "Z")
     assert result.exit_code == 1
     assert "one of: A, B" in result.stderr
+
+
+ITALIAN = "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5 c2c3 g8f6 d2d3 d7d6 e1g1 e8g8 f1e1 a7a6 c4b3 c5a7"
+
+
+@pytest.mark.parametrize("pgn_first", [True, False])
+@pytest.mark.parametrize(("opponent", "matches"), [("B", True), ("", False)])
+def test_game_that_went_on_without_the_engine(opened, book, results, pgn_first, opponent, matches):
+    results.write_text(pgn(ITALIAN, "0-1"))
+    if pgn_first:
+        read(opened, results)
+    record(opened, ITALIAN[:54], opponent=opponent)
+    read(opened, results)
+    assert verdicts(book) == [("0-1", "pgn") if matches else ("1-0", "inferred")]
+    assert cli_json("book", "learn", book, results, "--player", "A")["added"] == (not matches)
+
+
+def test_tablebase_ending_is_settled_without_names(opened, book, results):
+    fen, moves = "4k3/8/8/8/8/8/8/R3K3 w - - 0 60", ("a1a6", "e8d7", "e1e2")
+    notes = {0: Note(cp=900), 2: Note(cp=900)}
+    with opened.transaction():
+        line = Line(fen, moves)
+        record_game(opened, GameRecord("x", chess.WHITE, line, GUESSED_WIN, 0, notes, 2))
+    results.write_text(f'[FEN "{fen}"]\n\n60. Ra6 Kd7 61. Ke2 Kc7 62. Ke3 Kb7 63. Rh6 Kc7 1-0\n')
+    read(opened, results)
+    assert verdicts(book) == [("1-0", "pgn")]
+
+
+def test_illegal_last_move_is_a_forfeit(opened, book, results):
+    record(opened, first(5))
+    results.write_text('[White "A"]\n[Result "0-1"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Qh8 0-1\n')
+    read(opened, results)
+    [game] = games_in(book)
+    assert (game["result"], game["forfeit"], game["moves"]) == ("0-1", True, first(6).split())
+
+
+def test_standard_game_under_the_chess960_flag(opened, book, results):
+    line = Line(None, tuple(ITALIAN.replace("e1g1", "e1h1").replace("e8g8", "e8h8").split()), True)
+    with opened.transaction():
+        record_game(opened, GameRecord("x", chess.BLACK, line, Verdict(), 0, last_asked=15))
+    results.write_text(pgn(ITALIAN, "0-1"))
+    read(opened, results)
+    [game] = games_in(book)
+    assert (game["result"], game["moves"], game["chess960"]) == ("0-1", ITALIAN.split(), False)
+
+
+def test_file_that_shrank_is_named(opened, results):
+    results.write_text(pgn(RUY, "1-0") * 2)
+    read(opened, results)
+    results.write_text(pgn(RUY, "1-0"))
+    assert "has shrunk" in read(opened, results)[0]
+
+
+@pytest.mark.parametrize(
+    "junk", [b"no game here\n", b"{", b'[a "', b'1-0[a"', b"x", b"1. e4 e5 2. "]
+)
+def test_large_file_that_is_no_pgn_is_refused_once_and_hardly_read(
+    opened, results, junk, monkeypatch
+):
+    results.write_bytes(junk * (20_000_000 // len(junk)))
+    sizes, split = [], growing_pgn.split_games
+    monkeypatch.setattr(
+        growing_pgn, "split_games", lambda raw: sizes.append(len(raw)) or split(raw)
+    )
+    assert ["no PGN" in text for text in read(opened, results)] == [True]
+    assert sum(sizes) < 2_000_000
+    sizes.clear()
+    assert (read(opened, results), sizes) == ([], [])
+
+
+def test_only_the_end_of_a_long_backlog_is_read(opened, book, results):
+    record(opened, first(9))
+    filler = pgn("d2d4 d7d5", "1-0").replace(" d5", " d5 {" + "x" * 20_000 + "}")
+    results.write_text(filler * 300 + pgn(RUY, "0-1"))
+    assert "only the end" in read(opened, results)[0]
+    assert verdicts(book) == [("0-1", "pgn")]
+
+
+def test_a_game_in_a_large_folder_opens_few_files(opened, book, tmp_path, monkeypatch):
+    (folder := tmp_path / "records").mkdir()
+    (folder / "A games vs. Rival.pgn").write_text(pgn("c2c4", "1-0"))
+    for number in range(400):
+        (folder / f"{number}.pgn").write_text(pgn("d2d4", "1-0", Round=str(number)))
+    read(opened, folder)
+    record(opened, first(9))
+    record(opened, "d2d4 d7d5 c2c4", opponent="Rival")
+    (folder / "new.pgn").write_text(pgn(RUY, "0-1"))
+    with (folder / "A games vs. Rival.pgn").open("a") as file:
+        file.write(pgn("d2d4 d7d5 c2c4", "0-1", Black="Rival"))
+    looked, look = [], host_results.read_new_games
+    monkeypatch.setattr(host_results, "read_new_games", lambda *a: looked.append(a) or look(*a))
+    read(opened, folder)
+    assert verdicts(book) == [("0-1", "pgn")] * 2
+    assert len(looked) < 60

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.simulations import half_points, judged, pair, stopped
 from tests.support import SHARED, cli_json, run_cli
 from uci_proxy.errors import UserError
 from uci_proxy.stats.likelihood import Model
@@ -98,26 +99,13 @@ COUNTS = st.sampled_from([0, 0, 1, 7, 500, 10**6, 10**12])
     st.sampled_from(Model),
 )
 def test_any_counts_give_a_finite_mirrored_answer_or_a_refusal(counts, elo0, elo1, model):
-    assert all(map(math.isfinite, estimate(Sample.of(counts))))
+    assert all(map(math.isfinite, estimate(Sample.of(counts).summary)))
     try:
         ratio = Sprt(elo0, elo1, model=model).llr(Sample.of(counts))
     except UserError:
         return
     mirrored = Sprt(-elo0, -elo1, model=model).llr(Sample.of(counts[::-1]))
     assert ratio == pytest.approx(mirrored, rel=1e-4, abs=1e-9 * sum(counts) + 1e-6)
-
-
-def half_points(rng, elo):
-    score = score_of(elo)
-    return rng.choices((0, 1, 2), (0.85 - score, 0.3, score - 0.15))[0]
-
-
-def pair(rng, elo):
-    """White's advantage makes the two games of a pair unlike."""
-    win = score_of(elo)
-    return sum(
-        rng.choices((0, 1, 2), (0.85 - s, 0.3, s - 0.15))[0] for s in (win + 0.05, win - 0.05)
-    )
 
 
 def simulate(sprt, elo, runs, kind="pairs", three_way=False):
@@ -178,3 +166,21 @@ def test_error_rates_keep_to_alpha_and_beta(kind, model, alpha, beta):
 def test_three_way_finds_each_truth(elo, truth):
     shares, _ = simulate(Sprt(0, 80, model=Model.LOGISTIC), elo, 400, three_way=True)
     assert within(1 - shares[truth], 0.05, 400)
+
+
+@pytest.mark.parametrize(("elo", "three_way"), [(0, False), (20, False), (50, False), (40, True)])
+def test_the_interval_after_a_stop_holds_the_truth(elo, three_way):
+    runs = 500
+    found = [stopped(Sprt(0, 50, model=Model.LOGISTIC), elo, n, three_way) for n in range(runs)]
+    assert 0.93 <= sum(own.elo_low < elo < own.elo_high for own in found) / runs <= 0.975
+    assert 0.44 < sum(own.elo > elo for own in found) / runs < 0.56
+
+
+def test_judged_scores_keep_to_alpha_and_cover_the_truth():
+    sprt, runs = Sprt(0, 30, model=Model.LOGISTIC), 300
+    findings, covered = zip(*(judged(sprt, 0, n) for n in range(runs)), strict=True)
+    assert findings.count(Finding.A_BETTER) <= 0.05 * runs
+    assert sum(covered) >= 0.93 * runs
+    findings, covered = zip(*(judged(sprt, 30, n) for n in range(runs)), strict=True)
+    assert findings.count(Finding.A_BETTER) >= 0.9 * runs
+    assert sum(covered) >= 0.93 * runs

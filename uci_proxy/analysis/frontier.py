@@ -147,9 +147,9 @@ def _replies(
 def _latest_exits(book: Book) -> Iterator[tuple[float, Line, bool]]:
     """Where recent games left the book, which the book's own choices may now avoid."""
     for age, record in enumerate(latest_games(book, _LATEST_GAMES)):
-        is_lost = record.verdict.result.tally(record.color).losses and not record.verdict.forfeit
+        is_lost = record.verdict.outcome.tally(record.color).losses and not record.verdict.forfeit
         reach = (_LOST_REACH if is_lost else _OTHER_REACH) * _AGEING**age
         thought = min((ply for ply, note in record.notes.items() if not note.book), default=None)
         for ply in () if thought is None else (thought, thought - 2):
-            if ply in record.notes:
+            if ply in record.notes and not record.weakened:
                 yield reach, record.line.cut(ply), True
