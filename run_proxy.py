@@ -11,7 +11,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 _NEEDED = (
-    *("charset_normalizer", "chess", "click", "flask", "matplotlib", "numpy", "platformdirs"),
+    *("bs4", "chess", "click", "flask", "matplotlib", "numpy", "platformdirs"),
     *("psutil", "rich", "sqlite_utils", "waitress"),
 )
 

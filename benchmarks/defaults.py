@@ -9,12 +9,12 @@ import random
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from unittest.mock import patch
 
-from uci_proxy.book import posterior
-from uci_proxy.book.evidence import Evidence
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import pick
+from uci_proxy.book.model.evidence import Evidence
+from uci_proxy.book.model.params import PARAMS, ModelParams
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import Posterior, priors
+from uci_proxy.book.model.sampling import pick
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.formats.pgn_split import split_games
 from uci_proxy.game.result import Tally
@@ -37,13 +37,13 @@ def halves(path):
     return parts
 
 
-def prediction_error(known, unseen):
+def prediction_error(known, unseen, params):
     """Mean squared error of the expected score, where the book had a choice."""
     error = games = 0
     for line, moves in known.items():
         if len(moves) > 1 and line in unseen:
             evidence = {move: Evidence(tally) for move, tally in moves.items()}
-            for move, belief in posterior.posteriors(evidence, 0, 0).items():
+            for move, belief in priors(evidence, 0, 0, params).items():
                 for points, count in zip((1, 0.5, 0), unseen[line].get(move, ()), strict=False):
                     error += count * (points - belief.score) ** 2
                     games += count
@@ -57,10 +57,9 @@ def fit_prior(path):
     for games in (1, 5, 10, 20, 40, 80, 160):
         errors = []
         for penalty in penalties:
-            with patch.multiple(posterior, PRIOR_GAMES=games, RARITY_PENALTY=penalty):
-                errors.append(
-                    (prediction_error(first, second) + prediction_error(second, first)) / 2
-                )
+            params = ModelParams(prior_games=games, rarity_penalty=penalty)
+            both = (first, second), (second, first)
+            errors.append(sum(prediction_error(*halves, params) for halves in both) / 2)
         print(f"{games:5}", *(f"{1000 * error:8.2f}" for error in errors))
 
 
@@ -81,13 +80,11 @@ def simulate(policy, seed):
         theirs = rng.gauss(0.54 - 0.01 * math.log(2000 / games), 0.02)
         truth[move] = 0.3 if rng.random() < 0.1 else rng.gauss(theirs, 0.03)
         moves[move] = Evidence(outcome(rng, theirs, games))
-    played = Counter()
+    played, beliefs = Counter(), priors(moves, policy.frequency, policy.imported_cap, PARAMS)
     for _ in range(GAMES):
-        beliefs = posterior.posteriors(moves, policy.frequency, policy.imported_cap)
         move = list(beliefs)[pick(list(beliefs.values()), policy, rng)]
-        moves[move] = moves[move]._replace(
-            played=moves[move].played.plus(outcome(rng, truth[move]))
-        )
+        counts = zip(beliefs[move], outcome(rng, truth[move]), strict=True)
+        beliefs[move] = Posterior(*map(sum, counts))
         played[move] += 1 / GAMES
     regret = max(truth.values()) - sum(truth[move] * share for move, share in played.items())
     return ELO_PER_SCORE * regret, 1 / sum(share**2 for share in played.values())

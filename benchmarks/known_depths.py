@@ -13,9 +13,9 @@ import chess
 import chess.engine
 import chess.pgn
 
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import Candidate, choose
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.selection import Candidate, choose
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.command import engine_command
 from uci_proxy.folders import starter_book
 

@@ -16,11 +16,13 @@ from pathlib import Path
 
 from latency import PROXY, STOCKFISH, Pipe, add_filler
 
-from uci_proxy.book.games import add_game
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import OutOfBook, candidates
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.selection import candidates
+from uci_proxy.book.learn.update import updating
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.book.storage.store import Book
 from uci_proxy.folders import starter_book
+from uci_proxy.game.keys import legal_move
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord, Note
 from uci_proxy.game.result import Result, Source, Verdict
@@ -34,8 +36,8 @@ _OPPONENTS = 10
 @functools.cache
 def book_moves(moves):
     with Book.read(starter_book()) as starter:
-        found = candidates(starter, Line(None, moves).board(), Policy())
-    return [] if isinstance(found, OutOfBook) else [own.move.uci() for own in found]
+        found = candidates(starter, board := Line(None, moves).board(), Policy())
+    return [] if isinstance(found, OutOfBook) else [legal_move(board, own).uci() for own in found]
 
 
 def invented_game(number, rng):
@@ -57,11 +59,11 @@ def invented_game(number, rng):
 
 def make(path):
     rng = random.Random(1)
-    with Book.write(path, create=True, seed=starter_book()) as book, book.transaction():
+    with Book.write(path, create=True, seed=starter_book()) as book, updating(book) as update:
         book.db.execute("PRAGMA cache_size = -1000000")
         add_filler(book, POSITIONS)
         for number in range(GAMES):
-            add_game(book, invented_game(number, rng))
+            update.add_game(invented_game(number, rng))
 
 
 def measure_proxy(path, times, rng):

@@ -18,7 +18,7 @@ import chess
 import chess.pgn
 import psutil
 
-from uci_proxy.book.store import Book
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.command import engine_command
 
 [STOCKFISH] = engine_command("stockfish")

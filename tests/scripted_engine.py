@@ -11,6 +11,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("--name", default="Scripted")
 parser.add_argument("--line", action="append", default=[], help="moves to follow")
 parser.add_argument("--score", default="cp 100")
+parser.add_argument("--nodes", type=int, help="to report")
 parser.add_argument("--heard", type=Path, help="file that gets each line received")
 parser.add_argument("--crash-on", help="exit on a line that begins with this")
 parser.add_argument("--once", type=Path, help="crash only while this file is missing")
@@ -48,7 +49,12 @@ def answer(position):
     for line in map(str.split, flags.line):
         if "startpos" in head and line[: len(played)] == played and len(line) > len(played):
             return line[len(played)]
-    return min((move.uci() for move in board_of(position).legal_moves), default="(none)")
+    board = board_of(position)
+    for line in map(str.split, flags.line) if "fen" in head else ():
+        before = board_of(f"position startpos moves {' '.join(line[: board.ply()])}")
+        if before.epd() == board.epd() and len(line) > board.ply():
+            return line[board.ply()]
+    return min((move.uci() for move in board.legal_moves), default="(none)")
 
 
 def board_of(position):
@@ -70,7 +76,8 @@ def material(position):
 def finish(position):
     is_broken = flags.broken_until and not flags.broken_until.exists()
     move, score = "a1a1" if is_broken else flags.say or answer(position), flags.score
-    say(f"info depth 7 score {material(position) if flags.material else score} pv {move}")
+    nodes = f" nodes {flags.nodes}" * bool(flags.nodes)
+    say(f"info depth 7 score {material(position) if flags.material else score}{nodes} pv {move}")
     say(f"bestmove {move}")
 
 

@@ -12,7 +12,7 @@ from uci_proxy.match.game import Played, Reading
 from uci_proxy.match.judge import fitted
 from uci_proxy.match.setup import Adjudication, Judging, Limits, Setup, Side
 from uci_proxy.match.standings import Question, Standings
-from uci_proxy.match.table import Game, Round
+from uci_proxy.match.worker import Game, Round
 from uci_proxy.stats.sample import Sample, estimate, score_of
 from uci_proxy.stats.sprt import Finding, SequentialTest
 
@@ -40,7 +40,7 @@ def stopped(sprt, elo, seed, three_way=False):
     while test.finding is Finding.UNDECIDED:
         counts[pair(rng, elo)] += 1
         test.update(sample := Sample.of(counts))
-    return estimate(sample.summary, test.stop(sample))
+    return estimate(sample.summary, test.stops(sample))
 
 
 def _game(rng, white, lead):

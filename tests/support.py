@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -16,8 +17,8 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from uci_proxy.book.imports import borrow, tallied
-from uci_proxy.book.store import Book
+from uci_proxy.book.storage.imports import borrow, tallied
+from uci_proxy.book.storage.store import Book
 from uci_proxy.cli.program import program
 from uci_proxy.engine.command import join_command
 from uci_proxy.game.keys import move_key, position_key
@@ -86,17 +87,13 @@ def board_after(moves, fen=chess.STARTING_FEN):
     return board
 
 
-def make_book(path, lines, table="imported"):
-    """`lines` maps moves to the wins, draws and losses of their last move."""
-    with Book.write(path, create=True) as book:
+def make_book(path, lines):
+    """`lines` maps moves to the imported wins, draws and losses of their last move."""
+    with Book.write(path, create=True) as book, book.transaction():
         for moves, tally in lines.items():
             board = board_after(moves)
             move = board.pop()
-            row = (position_key(board), move_key(board, move))
-            if table == "learned":
-                book.db.execute("INSERT INTO learned VALUES (?, ?, 0, ?, ?, ?)", (*row, *tally))
-            else:
-                borrow(book, [tallied(*row, 1, tally)])
+            borrow(book, [tallied(position_key(board), move_key(board, move), 1, tally)])
     return path
 
 
@@ -125,6 +122,11 @@ def pgn_games(path):
 def journaled_rounds(home):
     lines = [n for path in home.glob("matches/*.jsonl") for n in path.read_text().split("\n")[1:-1]]
     return [json.loads(line)["round"] for line in lines]
+
+
+def heed_sigint():
+    """A shell that runs the tests in the background hands down an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def is_alive(process):

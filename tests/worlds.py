@@ -6,17 +6,18 @@ import random
 import chess
 
 from tests.support import board_after
-from uci_proxy.book.explain import explain
-from uci_proxy.book.learning import add_analysis
-from uci_proxy.book.occasion import Occasion, name_id
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import Candidate, choose
-from uci_proxy.book.settling import record_game
-from uci_proxy.book.store import Book
-from uci_proxy.game.analysis import Analysis
+from uci_proxy.book.choose.explain import explain
+from uci_proxy.book.choose.selection import Candidate, choose
+from uci_proxy.book.learn.backup import back_up
+from uci_proxy.book.learn.reconcile import record_game
+from uci_proxy.book.learn.update import Update, updating
+from uci_proxy.book.model.context import Context, name_id
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import Book
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord, Note
 from uci_proxy.game.result import Result, Source, Verdict
+from uci_proxy.game.search import Analysis, Search
 
 _numbers = itertools.count()
 
@@ -28,27 +29,28 @@ def game(moves, result="1/2-1/2", cp=None, searches=1, effort=None, **fields):
     notes = dict.fromkeys(plies, Note(book=True))
     notes |= dict.fromkeys(plies[len(plies) - searches :], Note(False, cp, None, 9, effort))
     number = next(_numbers)
-    verdict = Verdict(Result(result), Source.REPORTED)
+    verdict = Verdict(Result(result), Source.REPORTED, forfeit=fields.pop("forfeit", False))
     fields = {"engine": "Engine", "started": float(number), **fields}
     return GameRecord(f"g{number}", chess.WHITE, Line(None, moves), verdict, notes=notes, **fields)
 
 
 def teach(path, *records):
     with Book.write(path, create=True) as book:
+        book.db.execute("PRAGMA synchronous = OFF")
         for record in records:
-            with book.transaction():
-                record_game(book, record)
+            with updating(book) as update:
+                record_game(update, record)
 
 
-def analysed(path, moves, scores, effort=10**6):
-    with Book.write(path, create=True) as book, book.transaction():
+def analysed(path, moves, scores, effort=10**6, depth=20):
+    with Book.write(path, create=True) as book, updating(book) as update:
         line = Line(None, tuple(moves.split()))
-        return add_analysis(book, Analysis(line, "Engine", effort, 20, scores))
+        return update.add_analysis(Analysis(line, Search("Engine", effort, depth, scores)))
 
 
 def report(path, moves="", opponent=""):
     with Book.read(path) as book:
-        found = explain(book, board_after(moves), Policy(), name_id(opponent))
+        found = explain(book, board_after(moves), Policy(), Context(name_id(opponent)))
     return {move.uci: move for move in found.moves}
 
 
@@ -59,14 +61,13 @@ def result_at(score, rng):
 def play(path, truths, count, seed, opponent=""):
     """White's first moves in `count` games. `truths` has each one's line, score and evaluation."""
     rng, chosen = random.Random(seed), []
-    with Book.write(path) as book:
-        book.db.execute("PRAGMA synchronous = OFF")
+    with Book.write(path) as book, book.transaction():
         for _ in range(count):
-            choice = choose(book, chess.Board(), Policy(), rng, Occasion(name_id(opponent)))
+            choice = choose(book, chess.Board(), Policy(), rng, Context(name_id(opponent)))
             assert isinstance(choice, Candidate)
             chosen.append(choice.move.uci())
             line, score, cp = truths[chosen[-1]]
             record = game(line, result_at(score, rng), round(rng.gauss(cp, 25)), opponent=opponent)
-            with book.transaction():
-                record_game(book, record)
+            record_game(update := Update(book), record)
+            back_up(book, update.stale)
     return chosen

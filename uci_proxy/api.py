@@ -11,13 +11,15 @@ from typing import Self
 
 import chess
 
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.explain import explain
-from uci_proxy.book.occasion import Occasion, name_id
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import Candidate, choose
-from uci_proxy.book.settling import record_game
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.explain import explain
+from uci_proxy.book.choose.selection import Candidate, choose
+from uci_proxy.book.learn.current import open_for_learning, read_current
+from uci_proxy.book.learn.reconcile import record_game
+from uci_proxy.book.learn.update import updating
+from uci_proxy.book.model.context import Context, name_id
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.folders import starter_book
 from uci_proxy.game.keys import legal_move, position_key
@@ -71,7 +73,7 @@ class OpeningBook:
             return None
         with self._book.explaining_errors():
             choice = choose(
-                self._book, board, self._policy, self._rng, Occasion(name_id(opponent or ""))
+                self._book, board, self._policy, self._rng, Context(name_id(opponent or ""))
             )
         if not isinstance(choice, Candidate):
             return None
@@ -83,7 +85,7 @@ class OpeningBook:
     ) -> dict[chess.Move, float]:
         """How often `choose` gives each move, likeliest first."""
         with self._book.explaining_errors():
-            moves = explain(self._book, board, self._policy, name_id(opponent or "")).moves
+            moves = explain(self._book, board, self._policy, Context(name_id(opponent or ""))).moves
         return {chess.Move.from_uci(own.uci): own.probability for own in moves if own.probability}
 
     def record(
@@ -130,8 +132,8 @@ class OpeningBook:
             engine=engine or "",
             opponent=opponent or "",
         )
-        with self._book.explaining_errors(), self._book.transaction():
-            return record_game(self._book, record) is not None
+        with self._book.explaining_errors(), updating(self._book) as update:
+            return record_game(update, record) is not None
 
     def _book_notes(self, board: chess.Board, color: chess.Color) -> dict[int, Note]:
         replay, notes = board.root(), {}
@@ -164,8 +166,10 @@ def open_book(
     if read_only and create:
         raise BookError(file, "it cannot be both created and read-only.")
     if read_only or path is None:
-        return OpeningBook(Book.read(file), policy, seed, True)
-    return OpeningBook(Book.write(file, create=create, seed=starter_book()), policy, seed, False)
+        return OpeningBook(read_current(file), policy, seed, True)
+    return OpeningBook(
+        open_for_learning(file, create=create, seed=starter_book()), policy, seed, False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -248,9 +252,9 @@ def run_sprt(
         llr=test.llrs[0],
         lower=test.sprt.bounds[0],
         upper=test.sprt.bounds[1],
-        games=done.census.games,
-        distinct_games=done.census.distinct_games,
-        **done.census.scores[A]._asdict(),
+        games=done.scoreboard.games,
+        distinct_games=done.scoreboard.distinct_games,
+        **done.scoreboard.scores[A]._asdict(),
         pentanomial=tuple(done.standings.results.pairs),
         **{
             name: getattr(found, name)

@@ -42,6 +42,10 @@ def default_cluster_key() -> Path:
     return data_folder() / "cluster.pem"
 
 
+def migrated_copies() -> Path:
+    return data_folder() / "migrated"
+
+
 def depth_cache() -> Path:
     return data_folder() / "depth-cache.sqlite"
 

@@ -7,13 +7,14 @@ from collections import defaultdict
 
 from bench import ADJUDICATION, LIMITS, VARIETY_PLIES
 
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import OutOfBook, candidates
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.selection import candidates
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.spec import Engine
 from uci_proxy.engine.start import start_engine
 from uci_proxy.folders import starter_book
-from uci_proxy.game.keys import position_key
+from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.match.game import Brief, Seat, play_game
 from uci_proxy.stats.sample import Sample, estimate
 
@@ -45,7 +46,8 @@ class BanditSeat:
         found = candidates(self._book, board, Policy())
         if isinstance(found, OutOfBook):
             return None
-        records = {move: self._records[position_key(board), move] for move, _ in found}
+        moves = (legal_move(board, text) for text in found)
+        records = {move: self._records[position_key(board), move] for move in moves}
         total = sum(games for _, games in records.values())
         move = max(records, key=lambda m: self._rule(*records[m], total, rng, self.is_learning))
         self._chosen.append(records[move])

@@ -7,17 +7,18 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
-from uci_proxy.engine.client import EngineClient, EngineFailure, Reply
+from uci_proxy.engine.client import EngineClient, Overrun, Reply
 from uci_proxy.engine.command import STAND_IN_CURE, engine_command
+from uci_proxy.engine.restarting import RestartingEngine
 from uci_proxy.engine.spec import Engine
 from uci_proxy.engine.start import can_search, nodes_problem, start_engine
 from uci_proxy.errors import UserError
-from uci_proxy.game.analysis import Analysis, centipawns
 from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
+from uci_proxy.game.search import Analysis, Search, encode_score
 from uci_proxy.uci import leela
 from uci_proxy.uci.effort import PER_MILLISECOND, depth_at_effort, effort_at_depth, effort_of
-from uci_proxy.uci.lines import final_evaluation, parse_variation, position_line
+from uci_proxy.uci.lines import final_evaluation, parse_variation, position_line, reported_nodes
 
 
 class Measure(StrEnum):
@@ -28,7 +29,7 @@ class Measure(StrEnum):
     DEPTH = "depth"
 
     def effort(self, amount: int) -> int:
-        return effort_of([self, str(amount)], white=True)
+        return effort_of({self.value: amount}, white=True)
 
     def go_line(self, effort: int, node_worth: int) -> str:
         amounts = {
@@ -40,19 +41,19 @@ class Measure(StrEnum):
 
 
 class Analyst:
-    """Starts its engine when it is first needed, and again after a failure."""
-
     def __init__(self, engine: Engine, measure: Measure, watchdog: float) -> None:
         self._spec = engine.at_full_strength()
         self._measure, self._watchdog = measure, watchdog
-        self._engine: EngineClient | None = None
+        self.engine = RestartingEngine(self._start)
+
+    def _start(self) -> EngineClient:
+        client = start_engine(self._spec, self._watchdog)
+        client.offer(leela.MOVE_OVERHEAD, "0")
+        return client
 
     @property
     def _running(self) -> EngineClient:
-        if not self._engine:
-            self._engine = start_engine(self._spec, self._watchdog)
-            self._engine.offer(leela.MOVE_OVERHEAD, "0")
-        return self._engine
+        return self.engine.client
 
     @property
     def name(self) -> str:
@@ -90,11 +91,7 @@ class Analyst:
 
     def forget(self) -> None:
         """So that the next search does not depend on the earlier ones."""
-        try:
-            self._running.new_game()
-        except EngineFailure:
-            self.close()
-            raise
+        self._running.new_game()
 
     def analyse(self, line: Line, effort: int, lines: int) -> Analysis:
         """Raises UserError if the engine fails, or gives no legal move with a score."""
@@ -105,7 +102,12 @@ class Analyst:
                 f"{self.name} gave no legal move with a score for '{go}' in "
                 f"{line.board().fen()}. Analyse with another engine."
             )
-        return Analysis(line, self.name, effort, final_evaluation(reply.infos).depth or 0, scores)
+        nodes, depth = reported_nodes(reply.infos), final_evaluation(reply.infos).depth or 0
+        spent = nodes * self._running.node_worth if nodes else effort
+        if self._measure is Measure.MOVETIME:
+            # Time is what a clock will ask for, however few nodes this engine makes of it.
+            spent = max(spent, round(1000 * PER_MILLISECOND * reply.seconds))
+        return Analysis(line, Search(self.name, spent, depth, scores, nodes, effort))
 
     def search_to(self, line: Line, depth: int, lines: int) -> Reply:
         return self._search(line, f"go depth {depth}", lines, lines * effort_at_depth(depth))
@@ -119,17 +121,11 @@ class Analyst:
         seconds = self._watchdog + 10 * effort / (1000 * PER_MILLISECOND)
         try:
             return engine.search(position_line(line.fen, line.moves), go, seconds)
-        except EngineFailure as failure:
-            self.close()
-            if failure.timed_out:
-                # Another try would take as long.
-                raise UserError(str(failure).replace(" or --tc", "")) from failure
-            raise
+        except Overrun as failure:
+            raise Overrun(str(failure).replace(" or --tc", ""), timed_out=True) from failure
 
     def close(self) -> None:
-        engine, self._engine = self._engine, None
-        if engine:
-            engine.close()
+        self.engine.close()
 
 
 def _scores(line: Line, reply: Reply) -> dict[str, int]:
@@ -138,9 +134,9 @@ def _scores(line: Line, reply: Reply) -> dict[str, int]:
     for variation in filter(None, map(parse_variation, reply.infos)):
         if not variation.evaluation.bound:
             latest.pop(variation.rank, None)
-            latest[variation.rank] = variation.move, centipawns(*variation.evaluation[:2])
+            latest[variation.rank] = variation.move, encode_score(*variation.evaluation[:2])
     found = {text: cp for text, cp in latest.values() if cp is not None}
-    best = max(found.values(), default=centipawns(*final_evaluation(reply.infos)[:2]))
+    best = max(found.values(), default=encode_score(*final_evaluation(reply.infos)[:2]))
     board = line.board()
     if best is None or not legal_move(board, reply.move):
         return {}

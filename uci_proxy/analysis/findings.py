@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import chess
 
-from uci_proxy.game.depths import DepthTable
+from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.keys import legal_move, parse_move
 from uci_proxy.stats.swing import distances, falling_depth, satisficing_depth, swing
 

@@ -5,20 +5,21 @@ import itertools
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-import chess
-
-from uci_proxy.analysis.needs import need
-from uci_proxy.book.analyses import scores_at
-from uci_proxy.book.appraisal import rough_chances
-from uci_proxy.book.depths import depths_at
-from uci_proxy.book.evidence import Evidence, evidence_at
-from uci_proxy.book.games import latest_games
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import is_decided, posteriors
-from uci_proxy.book.replies import likely_replies
-from uci_proxy.book.store import Book
-from uci_proxy.book.traps import with_traps
-from uci_proxy.game.keys import legal_move, move_key, position_key
+from uci_proxy.analysis.priority import need
+from uci_proxy.book.choose.replies import likely_replies
+from uci_proxy.book.choose.traps import with_traps
+from uci_proxy.book.choose.walking import Arrival, Branch, best_first
+from uci_proxy.book.model.context import ANY_CONTEXT
+from uci_proxy.book.model.evidence import Evidence
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors
+from uci_proxy.book.model.sampling import rough_chances
+from uci_proxy.book.storage.analyses import analysis_at
+from uci_proxy.book.storage.depth_tables import depths_at
+from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.store import Book
+from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
 
 USUAL_TABLE_DEPTH = 12
@@ -56,90 +57,70 @@ class Focus(NamedTuple):
     """Our own positions then get no analysis, so the book gains no moves."""
 
 
-class _Arrival(NamedTuple):
-    negative_reach: float
-    order: int
-    line: Line
-    board: chess.Board | None
-    """Before the line's last move; siblings share it until their turn comes."""
-    ours: bool
-
-
 def targets(book: Book, focus: Focus, limit: int) -> list[Target]:
     """Most needed first: how often games come there, for either colour, times the urgency."""
-    order, root, policy = itertools.count(), focus.root, focus.policy
-    starts = [(1.0, root or Line(), ours) for ours in (True, False)]
-    starts += [] if root else _latest_exits(book)
-    queue = [_Arrival(-reach, next(order), line, None, ours) for reach, line, ours in starts]
-    heapq.heapify(queue)
-    seen: set[tuple[int, bool]] = set()
+    starts = [(1.0, focus.root or Line(), ours) for ours in (True, False)]
+    starts += [] if focus.root else _latest_exits(book)
     chosen: set[tuple[int, int]] = set()
     best: list[tuple[float, int, Target]] = []
-    while queue and len(seen) < _MOST_POSITIONS:
-        negative_reach, _, line, parent, ours = heapq.heappop(queue)
-        reach, least = -negative_reach, best[0][0] / _LOOKOUT if len(best) == limit else 0.0
-        if reach < least:
-            break
-        board = _board(line, parent)
-        position = position_key(board)
-        if (position, ours) in seen or board.ply() >= policy.depth:
-            continue
-        seen.add((position, ours))
-        moves = evidence_at(book, position)
-        if ours:
-            known = posteriors(moves, 0, policy.imported_cap)
-            shares = _explored(rough_chances(with_traps(book, position, known, policy), 0))
+
+    def least() -> float:
+        return best[0][0] / _LOOKOUT if len(best) == limit else 0.0
+
+    def branches(here: Arrival) -> Iterator[Branch]:
+        if here.board.ply() >= focus.policy.depth:
+            return
+        moves = evidence_at(book, here.position)
+        known, view = posteriors(
+            moves, focus.policy._replace(frequency=0), ANY_CONTEXT, book.params
+        )
+        if here.ours:
+            shares = _explored(with_traps(book, here.position, known, focus.policy))
         else:
-            shares = _replies(book, board, position, policy, reach * _UNFORESEEN > least)
+            shares = _replies(book, here, focus.policy, here.reach * _UNFORESEEN > least())
         # Where the opponent moves, plain analysis serves only to predict the move.
-        if ours or not shares or focus.table_depth:
-            target, urgency = _target(book, position, moves, line, focus, ours)
-            if (position, target.depth) not in chosen and any(board.legal_moves):
-                chosen.add((position, target.depth))
-                entry = (reach * urgency, -next(order), target)
+        if here.ours or not shares or focus.table_depth:
+            target, urgency = _target(book, here, moves, focus)
+            if (here.position, target.depth) not in chosen and any(here.board.legal_moves):
+                chosen.add((here.position, target.depth))
+                entry = (here.reach * urgency, -len(chosen), target)
                 (heapq.heappushpop if len(best) == limit else heapq.heappush)(best, entry)
-        if is_decided(moves):
-            continue
-        for text, share in shares.items():
-            if reach * share > least and (move := legal_move(board, text)):
-                onward = (line.then(move.uci()), board, not ours)
-                heapq.heappush(queue, _Arrival(-reach * share, next(order), *onward))
+        for text, share in () if is_decided(view, book.params) else shares.items():
+            if here.reach * share > least() and (move := legal_move(here.board, text)):
+                yield Branch(move, share)
+
+    for arrival in itertools.islice(best_first(starts, branches), _MOST_POSITIONS):
+        if arrival.reach < least():
+            break
     return [target for priority, _, target in sorted(best, reverse=True) if priority]
 
 
 def _target(
-    book: Book, position: int, moves: Mapping[str, Evidence], line: Line, focus: Focus, ours: bool
+    book: Book, here: Arrival, moves: Mapping[str, Evidence], focus: Focus
 ) -> tuple[Target, float]:
     """With its urgency."""
-    if focus.table_depth and not ours:
-        table = depths_at(book, position)
+    if focus.table_depth and not here.ours:
+        table = depths_at(book, here.position)
         is_wanted = not table or table.depth < focus.table_depth
-        return Target(line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
-    effort, lines, urgency = need(moves, scores_at(book, position), focus.effort)
+        return Target(here.line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
+    effort, lines, urgency = need(moves, analysis_at(book, here.position), focus.effort)
     lines = max(lines, _TRAP_CHOICES) if focus.table_depth else lines
-    return Target(line, effort, lines), 0.0 if focus.is_only_traps else urgency
+    return Target(here.line, effort, lines), 0.0 if focus.is_only_traps else urgency
 
 
-def _board(line: Line, parent: chess.Board | None) -> chess.Board:
-    if not parent:
-        return line.board()
-    board = parent.copy(stack=False)
-    board.push(chess.Move.from_uci(line.moves[-1]))
-    return board
+def _explored(known: Mapping[str, Posterior]) -> dict[str, float]:
+    shares = rough_chances(known) if known else {}
+    return {
+        m: (1 - _EXPLORATION) * share + _EXPLORATION / len(known) for m, share in shares.items()
+    }
 
 
-def _explored(chances: dict[str, float]) -> dict[str, float]:
-    return {m: (1 - _EXPLORATION) * c + _EXPLORATION / len(chances) for m, c in chances.items()}
-
-
-def _replies(
-    book: Book, board: chess.Board, position: int, policy: Policy, with_unforeseen: bool
-) -> dict[str, float]:
-    weights = likely_replies(book, position, policy.trap_depth if policy.traps else None)
+def _replies(book: Book, here: Arrival, policy: Policy, with_unforeseen: bool) -> dict[str, float]:
+    weights = likely_replies(book, here.position, policy.trap_depth if policy.traps else None)
     total = sum(weights.values())
     shares = {move: weight / total for move, weight in weights.items()}
-    for move in board.legal_moves if shares and with_unforeseen else ():
-        text = move_key(board, move)
+    for move in here.board.legal_moves if shares and with_unforeseen else ():
+        text = move_key(here.board, move)
         shares[text] = max(shares.get(text, 0.0), _UNFORESEEN)
     return shares
 

@@ -8,15 +8,13 @@ from functools import partial
 from typing import NamedTuple
 
 from uci_proxy.analysis.analyst import Analyst
-from uci_proxy.analysis.depths import depth_table
-from uci_proxy.analysis.desks import ask, open_desks, results
+from uci_proxy.analysis.depth_search import depth_table
+from uci_proxy.analysis.engine_pool import ask, open_engine_pool, results
 from uci_proxy.analysis.frontier import Focus, Target, targets
-from uci_proxy.book.analyses import count_analyses
-from uci_proxy.book.depths import count_depths
-from uci_proxy.book.learning import add_analysis, add_depths
-from uci_proxy.book.store import Book
-from uci_proxy.game.analysis import Analysis
-from uci_proxy.game.depths import DepthTable
+from uci_proxy.book.learn.update import updating
+from uci_proxy.book.storage.store import Book
+from uci_proxy.game.depth_table import DepthTable
+from uci_proxy.game.search import Analysis
 from uci_proxy.workers.pool import Pool
 
 _PLAN_SHARE = 0.1
@@ -63,7 +61,7 @@ def grow(
     """Ctrl-C returns early. The book itself says what is done, so another call goes on."""
     growing, started = Growing(), time.monotonic()
     try:
-        with open_desks(pool, make_analyst) as workers:
+        with open_engine_pool(pool, make_analyst) as workers:
             growing.engine, node_worth = ask(workers, _checked)
             focus = focus._replace(effort=node_worth * focus.effort)
             budget = budget._replace(effort=node_worth * budget.effort)
@@ -87,17 +85,17 @@ def grow(
 
 
 def _store(book: Book, found: Analysis | DepthTable) -> None:
-    with book.transaction():
+    with updating(book) as update:
         if isinstance(found, DepthTable):
-            add_depths(book, found)
+            update.add_depths(found)
         else:
-            add_analysis(book, found)
+            update.add_analysis(found)
 
 
 def _affordable(
     book: Book, focus: Focus, budget: Budget, done: Growing, slots: int
 ) -> list[Target]:
-    known = count_depths(book) if focus.table_depth else count_analyses(book)
+    known = book.count("depths" if focus.table_depth else "analysis")
     size = max(2 * slots, round(_PLAN_SHARE * known), 1)
     left, plan = budget.effort - done.effort, list[Target]()
     if left < focus.effort or done.positions >= budget.positions:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from uci_proxy.analysis.survey import Survey
 from uci_proxy.analysis.turns import Turn
-from uci_proxy.book.occasion import name_id
-from uci_proxy.book.profiles import StoredProfile, all_profiles, put_profiles
-from uci_proxy.book.store import Book
+from uci_proxy.book.model.context import name_id
+from uci_proxy.book.storage.profiles import StoredProfile, all_profiles, put_profiles
+from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
-from uci_proxy.game.depths import DepthTable
+from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.line import Line
 from uci_proxy.stats.curve import USUAL_SLOPE
 from uci_proxy.stats.satisficing import LEAST_GAMES, Choice, Profile, profile_of, slope_of

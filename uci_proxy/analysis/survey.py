@@ -7,12 +7,12 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.analysis.analyst import Analyst
-from uci_proxy.analysis.depths import depth_table
-from uci_proxy.analysis.desks import ask, open_desks, results
-from uci_proxy.book.depth_cache import DepthCache
+from uci_proxy.analysis.depth_search import depth_table
+from uci_proxy.analysis.engine_pool import ask, open_engine_pool, results
+from uci_proxy.book.storage.depth_cache import DepthCache
 from uci_proxy.errors import UserError
 from uci_proxy.folders import depth_cache
-from uci_proxy.game.depths import DepthTable
+from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.line import Line
 from uci_proxy.workers.pool import Pool
 
@@ -44,8 +44,11 @@ class Survey(NamedTuple):
 
     def tables(self, positions: Iterable[Line]) -> Iterator[DepthTable]:
         """One for each different position, in any order. They come from `without_history`."""
-        with DepthCache(depth_cache()) as cache, open_desks(self.pool, self.make_analyst) as desks:
-            name, engine = ask(desks, _identity)
+        with (
+            DepthCache(depth_cache()) as cache,
+            open_engine_pool(self.pool, self.make_analyst) as engines,
+        ):
+            name, engine = ask(engines, _identity)
             self.announce(name)
             missing = []
             for line in dict.fromkeys(positions):
@@ -55,7 +58,7 @@ class Survey(NamedTuple):
                     missing.append(line)
             tasks = (partial(_table, line=n, depth=self.depth, engine=engine) for n in missing)
             done = 0
-            for table in results(desks, tasks):
+            for table in results(engines, tasks):
                 if table:
                     cache.put(engine, table)
                     done += 1

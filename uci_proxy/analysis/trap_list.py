@@ -7,15 +7,16 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.analysis.findings import MoveFinding, move_findings
-from uci_proxy.book.depths import all_depths
-from uci_proxy.book.evidence import evidence_at
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.posterior import posteriors
-from uci_proxy.book.replies import likely_replies
-from uci_proxy.book.store import Book
-from uci_proxy.book.traps import baits_at, sound_lures
-from uci_proxy.book.visits import steps
-from uci_proxy.game.depths import DepthTable
+from uci_proxy.book.choose.replies import likely_replies
+from uci_proxy.book.choose.traps import sound_lures
+from uci_proxy.book.learn.visits import links_of
+from uci_proxy.book.model.context import ANY_CONTEXT
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import posteriors
+from uci_proxy.book.storage.depth_tables import all_depths
+from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.store import Book
+from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.line import Line
 from uci_proxy.stats.curve import USUAL_SLOPE, expected_score
 from uci_proxy.stats.lures import BLURRED_DEPTHS, natural_moves
@@ -47,7 +48,7 @@ def best_traps(book: Book, policy: Policy, depth: int, limit: int) -> list[Trap]
 
 
 def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator[Trap]:
-    gaps, way = distances(table.scores), list(steps(table.line))
+    gaps, way = distances(table.scores), list(links_of(table.line))
     chances = natural_moves(gaps, depth)
     reply = max(chances, key=chances.__getitem__)
     # One depth's stray value must make no trap.
@@ -56,8 +57,8 @@ def _trap(book: Book, table: DepthTable, policy: Policy, depth: int) -> Iterator
     if min(fall, gaps[reply][-1]) < _LISTED_LOSS or not 0 < len(way) == len(table.line.moves):
         return
     position, move, _ = way[-1]
-    known = posteriors(evidence_at(book, position), policy.frequency, policy.imported_cap)
-    lures = sound_lures(known, baits_at(book, position, depth), policy.tolerance)
+    known, _ = posteriors(evidence_at(book, position), policy, ANY_CONTEXT, book.params)
+    lures = sound_lures(book, position, known, policy, depth)
     if move not in lures:
         return
     reach = 1.0

@@ -13,8 +13,8 @@ from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.game.keys import move_key
 from uci_proxy.game.line import Line
+from uci_proxy.game.pgn_game import PgnGame, same_name
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import WrittenGame, same_name
 
 MOST_TURNS = 1_000_000
 _NAMES_SHOWN = 8
@@ -67,19 +67,17 @@ def read_turns(
     return turns
 
 
-def _rating(game: WrittenGame, color: chess.Color) -> int | None:
+def _rating(game: PgnGame, color: chess.Color) -> int | None:
     text = game.tags.get(f"{chess.COLOR_NAMES[color]}elo", "").rstrip("?")
     return int(text) or None if text.isdecimal() and len(text) < 6 else None
 
 
-def _is_wanted(game: WrittenGame, color: chess.Color, wanted: Wanted) -> bool:
+def _is_wanted(game: PgnGame, color: chess.Color, wanted: Wanted) -> bool:
     is_named = any(same_name(game.name(color), name) for name in wanted.players)
     return (is_named or not wanted.players) and not (wanted.is_rated and not _rating(game, color))
 
 
-def _turns(
-    game: WrittenGame, number: int, sides: list[chess.Color], moves: range
-) -> Iterator[Turn]:
+def _turns(game: PgnGame, number: int, sides: list[chess.Color], moves: range) -> Iterator[Turn]:
     """Not where there was no choice, or where the same one had been faced before."""
     line = game.line()
     board = line.board(0)

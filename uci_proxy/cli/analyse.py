@@ -15,7 +15,7 @@ from uci_proxy.cli.output import FILE, print_json, print_table
 from uci_proxy.cli.skips import SkipReporter
 from uci_proxy.cli.survey_flags import survey_flags, survey_from
 from uci_proxy.errors import UserError
-from uci_proxy.game.depths import mate_in, score_text
+from uci_proxy.game.search import mate_in, score_text
 from uci_proxy.stats.curve import USUAL_SLOPE
 
 _USUAL_DEPTH = 16

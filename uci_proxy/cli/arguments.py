@@ -7,12 +7,17 @@ from typing import Any, TypeVar
 import chess
 import click
 
-from uci_proxy.book.policy import Policy
-from uci_proxy.cli.output import FILE, READ_BOOK, warn
+from uci_proxy.book.choose.selection import usual_context
+from uci_proxy.book.model.context import ANYONE, Context, engine_family
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import Book
+from uci_proxy.cli.output import COUNT, FILE, READ_BOOK, TEXT, warn
 from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import default_book, starter_book
-from uci_proxy.game.written import typed_position
+from uci_proxy.game.pgn_game import typed_position
+from uci_proxy.match.clock import usual_effort
+from uci_proxy.match.setup import Limits, TimeControl
 from uci_proxy.proxy.config import load_config
 from uci_proxy.proxy.options import BOOK_FILE, policy_of
 
@@ -50,6 +55,29 @@ engine_flags: Callable[[Any], Any] = together(
     click.option("--option", "options", metavar="NAME=VALUE", multiple=True, help="For it."),
     click.option("--config", type=FILE, help="The proxy's TOML file. Default: your own."),
 )
+
+
+context_flags: Callable[[Any], Any] = together(
+    click.option("--engine", metavar="NAME", type=TEXT, help="As its 'id name' begins."),
+    click.option("--tc", metavar="TC", type=TimeControl.parse, help="The clock, as in 60+0.6."),
+    click.option("--nodes", type=COUNT, help="Or nodes a move. Default: as in the latest game."),
+)
+
+
+def context_from(book: Book, flags: Flags, opponent: int = ANYONE) -> Context:
+    context = usual_context(book, opponent)
+    if flags["engine"]:
+        context = context._replace(engine=engine_family(flags["engine"]))
+    if flags["tc"] or flags["nodes"]:
+        context = context._replace(effort=usual_effort(Limits(flags["tc"], flags["nodes"] or 0)))
+    return context
+
+
+def context_text(context: Context) -> str:
+    size = (
+        f"searches of about {context.effort:,} nodes" if context.effort else "the smallest search"
+    )
+    return f"{context.engine or 'any engine'}, in place of {size}"
 
 
 def _own_book() -> Path:

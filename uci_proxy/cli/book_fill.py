@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from uci_proxy.book.pending import store_abandoned
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.current import open_for_learning
+from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.cli.arguments import announce_engine, engine_flags, engine_from
 from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json, staged_progress
 from uci_proxy.cli.pool_flags import concurrency_flag, pool_from
@@ -34,7 +34,7 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
     Example:
       uci-proxy book learn my.sqlite tournament.pgn --player "My engine"
     """
-    with Book.write(path) as book:
+    with open_for_learning(path) as book:
         store_abandoned(book)
         report = learn_from(book, inputs, player)
     report_skip = SkipReporter()

@@ -10,9 +10,8 @@ import click
 from uci_proxy.analysis import grow as growth
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.frontier import USUAL_TABLE_DEPTH, Focus
-from uci_proxy.book.analyses import count_analyses
-from uci_proxy.book.pending import store_abandoned
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.current import open_for_learning
+from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.cli.arguments import (
     announce_engine,
     board_from,
@@ -66,7 +65,7 @@ def grow(path: Path, as_json: bool, **flags: Any) -> None:
     analyst = partial(Analyst, engine, measure, flags["watchdog"])
     if budget.effort < effort:
         raise click.UsageError("--total-nodes is too small for one analysis. Lower --nodes.")
-    with Book.write(path) as book, status_line() as show:
+    with open_for_learning(path) as book, status_line() as show:
 
         def report(now: growth.Growing) -> None:
             announce(now.engine)
@@ -74,7 +73,7 @@ def grow(path: Path, as_json: bool, **flags: Any) -> None:
 
         store_abandoned(book)
         done = growth.grow(book, analyst, focus, budget, pool_from(flags, engine), report)
-        total = count_analyses(book)
+        total = book.count("analysis")
     if as_json:
         work = {"engine": done.engine, "analyses": done.positions, "seconds": done.seconds}
         print_json(work | {"analysed": total})

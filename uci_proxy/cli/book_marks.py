@@ -5,9 +5,10 @@ from pathlib import Path
 import chess
 import click
 
-from uci_proxy.book.evidence import MARK_NAMES, Mark
-from uci_proxy.book.marks import MarkedMove, all_marks, set_mark
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.update import updating
+from uci_proxy.book.model.evidence import MARK_NAMES, Mark
+from uci_proxy.book.storage.marks import MarkedMove, all_marks
+from uci_proxy.book.storage.store import Book
 from uci_proxy.cli.arguments import board_from, book_argument, fen_flag, moves_flag
 from uci_proxy.cli.output import FILE, TEXT, json_flag, print_json, print_table
 from uci_proxy.formats.reading import reading
@@ -30,8 +31,8 @@ def _marking(name: str, mark: Mark, purpose: str) -> click.Command:
         if not board.move_stack or not move.strip():
             raise click.UsageError("MOVE is empty.")
         last = board.pop()
-        with Book.write(path) as book, book.transaction():
-            set_mark(book, board, last, mark, note)
+        with Book.write(path) as book, updating(book) as update:
+            update.set_mark(board, last, mark, note)
         if as_json:
             print_json({"fen": board.fen(), "san": board.san(last), "mark": MARK_NAMES[mark]})
         else:

@@ -1,19 +1,22 @@
 """Commands that look into a book."""
 
 from pathlib import Path
+from typing import Any
 
 import chess
 import click
 
-from uci_proxy.book.evidence import MARK_NAMES
-from uci_proxy.book.experience import ORIGIN_NAMES, Experience
-from uci_proxy.book.explain import MoveReport, PositionReport, explain
-from uci_proxy.book.games import all_games
-from uci_proxy.book.occasion import ANYONE
-from uci_proxy.book.opponents import opponent_named
+from uci_proxy.book.choose.explain import MoveReport, PositionReport, explain
+from uci_proxy.book.model.context import ANYONE
+from uci_proxy.book.model.evidence import MARK_NAMES
+from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.tools.opponents import opponent_named
 from uci_proxy.cli.arguments import (
     board_from,
     book_argument,
+    context_flags,
+    context_from,
+    context_text,
     fen_flag,
     moves_flag,
     policy_from,
@@ -25,7 +28,6 @@ from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Tally
 
 _SHOWN_PLIES = 8
-_NO_EXPERIENCE = Experience(0.5, 0.0)
 
 
 @click.command()
@@ -35,16 +37,10 @@ _NO_EXPERIENCE = Experience(0.5, 0.0)
 @click.option(
     "--opponent", metavar="NAME", type=TEXT, help="Against this one, as 'book games' names it."
 )
+@context_flags
 @set_flag
 @json_flag
-def show(
-    path: Path,
-    moves: str,
-    fen: str | None,
-    opponent: str | None,
-    settings: tuple[str, ...],
-    as_json: bool,
-) -> None:
+def show(path: Path, opponent: str | None, as_json: bool, **flags: Any) -> None:
     """Show one position's moves, the evidence on each, and how often it is chosen.
 
     Counts are wins-draws-losses, and the rest are per cent, for the side that moves. Prior is
@@ -56,18 +52,19 @@ def show(
     Example:
       uci-proxy book show my.sqlite --moves "e2e4 e7e5"
     """
-    board, policy = board_from(fen, moves), policy_from(settings)
+    board, policy = board_from(flags["fen"], flags["moves"]), policy_from(flags["settings"])
     with reading(path) as book:
-        report = explain(
-            book, board, policy, opponent_named(book, opponent) if opponent else ANYONE
-        )
+        context = context_from(book, flags, opponent_named(book, opponent) if opponent else ANYONE)
+        report = explain(book, board, policy, context)
     if as_json:
         print_json(position_json(report))
     else:
         click.echo(f"{path}\n{report.fen}")
         print_position(report)
+        if any(move.evidence.found_by for move in report.moves):
+            click.echo(f"Chosen is for {context_text(context)}.")
         if opponent:
-            click.echo(f"Backed, Score and Chosen are for {opponent}; Learned counts all games.")
+            click.echo(f"Score and Chosen are for {opponent}; the other columns count all games.")
 
 
 def position_json(report: PositionReport) -> dict[str, object]:
@@ -81,24 +78,24 @@ def position_json(report: PositionReport) -> dict[str, object]:
 
 
 def _move_json(move: MoveReport) -> dict[str, object]:
-    experience = move.evidence.experience or _NO_EXPERIENCE
+    stats = move.evidence.stats
     return {
         "uci": move.uci,
         "san": move.san,
         "imported": move.evidence.imported,
-        "learned": move.evidence.learned,
-        "forfeits": move.evidence.forfeited,
-        "standings": move.evidence.standings,
+        "learned": move.learned,
+        "forfeits": move.forfeits,
+        "standings": move.standings,
         "weight": move.evidence.weight,
         "mark": MARK_NAMES[move.evidence.mark],
         "note": move.note,
-        "found_by": ORIGIN_NAMES[experience.origin],
+        "found_by": move.evidence.found_by,
         "prior": move.prior,
         "cp": move.cp,
-        "evaluation": experience.evaluation,
-        "backed_up": experience.backed_up,
-        "evaluation_games": experience.weight - experience.games,
-        "result_games": experience.games,
+        "evaluation": stats and stats.evaluation,
+        "backed_up": move.backed_up,
+        "evaluation_games": stats.evaluation_games if stats else 0.0,
+        "result_games": stats.result_games if stats else 0.0,
         "score": move.score,
         "interval": move.interval,
         "probability": move.probability,
@@ -108,7 +105,7 @@ def _move_json(move: MoveReport) -> dict[str, object]:
 
 
 def print_position(report: PositionReport) -> None:
-    has_standings = any(move.evidence.standings.games for move in report.moves)
+    has_standings = any(move.standings.games for move in report.moves)
     headings = ["Move", ">Imported", ">Prior", ">Learned", *[">Standings"] * has_standings]
     headings += [">Eval", ">Backed", ">Score", ">95%", ">Chosen"]
     if report.moves:
@@ -123,14 +120,14 @@ def print_position(report: PositionReport) -> None:
 
 
 def _move_row(move: MoveReport, has_standings: bool) -> list[str]:
-    experience = move.evidence.experience or _NO_EXPERIENCE
+    stats = move.evidence.stats
     return [
         move.san,
         _tally(move.evidence.imported),
         _per_cent(move.prior),
-        _tally(move.evidence.learned),
-        *[_tally(move.evidence.standings)] * has_standings,
-        *map(_per_cent, (experience.evaluation, experience.backed_up, move.score)),
+        _tally(move.learned),
+        *[_tally(move.standings)] * has_standings,
+        *map(_per_cent, (stats.evaluation if stats else None, move.backed_up, move.score)),
         "-".join(f"{100 * end:.0f}" for end in move.interval or ()),
         f"{move.probability:.1%}",
     ]
@@ -176,11 +173,20 @@ def _game_json(record: GameRecord) -> dict[str, object]:
         "moves": record.line.moves,
         **record.verdict._asdict(),
         "weakened": record.weakened,
+        "imposed_plies": record.imposed_plies,
+        "time_control": record.time_control or None,
+        "event": record.event or None,
+        "opponent_rating": record.opponent_rating,
+        "clocks": [
+            {"ply": ply, "ours": note.clock, "theirs": note.their_clock}
+            for ply, note in record.notes.items()
+            if note.clock is not None
+        ],
         "engine": record.engine,
         "opponent": record.opponent_name,
         "book_plies": [ply for ply, note in record.notes.items() if note.book],
         "evaluations": [
-            {"ply": ply, "cp": note.cp, "mate": note.mate, "depth": note.depth}
+            {"ply": ply, "cp": note.cp, "mate": note.mate, "depth": note.depth, "nodes": note.nodes}
             for ply, note in record.notes.items()
             if note.cp is not None or note.mate is not None
         ],

@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 
 from uci_proxy.analysis.trap_list import Trap, best_traps, numbered
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.depths import count_depths, deepest_table
-from uci_proxy.book.occasion import name_id
-from uci_proxy.book.profiles import profiled_depth
+from uci_proxy.book.model.context import name_id
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.depth_tables import deepest_table
+from uci_proxy.book.storage.profiles import profiled_depth
 from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
 from uci_proxy.cli.output import COUNT, TEXT, json_flag, print_json
 from uci_proxy.formats.reading import reading
-from uci_proxy.game.depths import score_text
+from uci_proxy.game.search import score_text
 
 _MARGIN = 6
 """How much deeper than the opponent a search should go."""
@@ -50,7 +50,7 @@ def traps(
         if opponent and not profiled:
             raise BookError(path, f"no profile of '{opponent}'. Store one with 'profile --save'.")
         depth, deepest = depth or profiled or policy.trap_depth, deepest_table(book)
-        found, searched = best_traps(book, policy, depth, limit), count_depths(book)
+        found, searched = best_traps(book, policy, depth, limit), book.count("depths")
     if as_json:
         documents = [_trap_json(trap) for trap in found]
         print_json({"depth": depth, "searched": searched, "traps": documents})

@@ -2,14 +2,16 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
-from uci_proxy.book import upkeep
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.pending import store_abandoned
-from uci_proxy.book.store import Book
-from uci_proxy.cli.arguments import book_argument
+from uci_proxy.book.learn.current import open_for_learning
+from uci_proxy.book.learn.pending import store_abandoned
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.tools import checking, forgetting
+from uci_proxy.book.tools.summary import facts_of
+from uci_proxy.cli.arguments import book_argument, context_flags, context_from, context_text
 from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json
 from uci_proxy.formats.reading import as_book_file, reading
 from uci_proxy.game.result import Source
@@ -20,16 +22,17 @@ dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many w
 
 @click.command()
 @book_argument
+@context_flags
 @json_flag
-def summary(path: Path, as_json: bool) -> None:
-    """Say what a book holds. BOOK defaults to your own.
+def summary(path: Path, as_json: bool, **flags: Any) -> None:
+    """Say what a book holds, and how much of it an engine can use. BOOK defaults to your own.
 
     \b
     Example:
       uci-proxy book summary my.sqlite
     """
     with reading(path) as book:
-        facts = upkeep.summary(book)
+        facts = facts_of(book, context := context_from(book, flags))
     if as_json:
         print_json(facts)
         return
@@ -44,6 +47,9 @@ def summary(path: Path, as_json: bool) -> None:
             path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts
         )
     )
+    click.echo(f"{facts['usable_moves']} of the moves can be used by {context_text(context)}")
+    for own in facts["imports"]:
+        click.echo(f"Imported {own['when'][:10]}: {own['name']}, {own['games']} games")
     if facts["sources"].get(Source.INFERRED):
         stood = "+{wins} ={draws} -{losses}".format(**facts["standings"])
         click.echo(f"Standings of the games that have no result: {stood}")
@@ -64,8 +70,8 @@ def check(path: Path, as_json: bool) -> None:
       uci-proxy book check my.sqlite
     """
     try:
-        with as_book_file(path) as file, Book.read(file) as book:
-            problems = upkeep.problems(book)
+        with as_book_file(path) as file:
+            problems = checking.problems(file)
         failure = BookError(path, f"damaged: {'; '.join(problems[:3])}. See 'book restore'.")
     except BookError as error:
         problems, failure = [str(error)], error
@@ -89,8 +95,8 @@ def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
     Example:
       uci-proxy book prune my.sqlite --min-games 5
     """
-    with Book.write(path) as book:
-        _report("moves", upkeep.prune(book, min_games, dry_run), dry_run, as_json)
+    with open_for_learning(path) as book:
+        _report("moves", forgetting.prune(book, min_games, dry_run), dry_run, as_json)
 
 
 @click.command()
@@ -122,7 +128,7 @@ def forget(
     Example:
       uci-proxy book forget my.sqlite --opponent "Old Rival" --before 2026-01-01
     """
-    which = upkeep.GameFilter(
+    which = forgetting.GameFilter(
         opponent,
         engine,
         since.replace(tzinfo=UTC).timestamp() if since else float("-inf"),
@@ -131,14 +137,14 @@ def forget(
     if analysis:
         if opponent or since or before:
             raise click.UsageError("--analysis takes no condition but --engine.")
-        with Book.write(path) as book:
-            _report("analyses", upkeep.forget_analyses(book, engine, dry_run), dry_run, as_json)
+        with open_for_learning(path) as book:
+            _report("analyses", forgetting.forget_analyses(book, engine, dry_run), dry_run, as_json)
         return
-    if everything == (which != upkeep.GameFilter()):
+    if everything == (which != forgetting.GameFilter()):
         raise click.UsageError("Give --opponent, --engine, --since or --before; or --all alone.")
-    with Book.write(path) as book:
+    with open_for_learning(path) as book:
         store_abandoned(book)
-        _report("games", upkeep.forget(book, which, dry_run), dry_run, as_json)
+        _report("games", forgetting.forget(book, which, dry_run), dry_run, as_json)
 
 
 def _report(things: str, count: int, dry_run: bool, as_json: bool) -> None:

@@ -6,11 +6,13 @@ from pathlib import Path
 import chess
 import click
 
-from uci_proxy.book import merging, restoring
-from uci_proxy.book import snapshot as snapshots
-from uci_proxy.book.diffing import Change, biggest_changes
-from uci_proxy.book.editing import check_target
-from uci_proxy.book.upkeep import summary
+from uci_proxy.book.choose.selection import usual_context
+from uci_proxy.book.storage import snapshot as snapshots
+from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools import merging, restoring
+from uci_proxy.book.tools.diffing import Change, biggest_changes
+from uci_proxy.book.tools.editing import check_target
+from uci_proxy.book.tools.summary import facts_of
 from uci_proxy.cli.arguments import policy_from, set_flag
 from uci_proxy.cli.output import (
     COUNT,
@@ -41,7 +43,7 @@ def snapshot(path: Path, out: Path, as_json: bool) -> None:
     """
     if not out.exists():
         check_target(out)
-    with reading(path) as book:
+    with as_book_file(path) as file, reading(file), Book.read(file) as book:
         snapshots.snapshot(book, out)
     if as_json:
         print_json({"out": str(out)})
@@ -82,7 +84,7 @@ def merge(out: Path, paths: tuple[Path, ...], as_json: bool) -> None:
     with contextlib.ExitStack() as stack:
         merging.merge(out, [stack.enter_context(as_book_file(path)) for path in paths])
     with reading(out) as book:
-        facts = summary(book)
+        facts = facts_of(book, usual_context(book))
     if as_json:
         print_json(facts)
     else:

@@ -8,9 +8,9 @@ from typing import Any
 import chess
 import click
 
-from uci_proxy.book.explain import explain
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.explain import explain
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import Book
 from uci_proxy.cli.arguments import engine_flags, engine_from
 from uci_proxy.cli.book_read import print_position
 from uci_proxy.cli.output import COUNT, progress, warn
@@ -51,15 +51,15 @@ def demo(games: int, **flags: Any) -> None:
         with Book.read(path) as book:
             print_position(explain(book, chess.Board(), Policy()))
         click.echo("\nIs it better than no book? Fresh games decide, with the book frozen.")
-        question = Question(Sprt(0, 100, beta=0.01), max_games=3 * games)
+        question = Question(Sprt(0, 100, beta=0.01), max_games=2 * games)
         logistics = Logistics(pool, Path(folder, "test.jsonl"))
         policies = Policy(), Policy()
         comparison = run_comparison((str(path), NO_BOOK), policies, conditions, question, logistics)
-    click.echo(wording.standing(comparison))
+    click.echo("\n".join([wording.standing(comparison), *wording.detail_lines(comparison)]))
     click.echo(wording.conclusion(comparison, resumable=False))
     click.echo(
-        f"Setting: {wording.conditions(comparison.setup, comparison.census)} Searches this small, "
-        "and the opponent that it trained against, favour a book: at real clocks it gains far less."
+        f"Setting: {wording.conditions(comparison.setup, comparison.scoreboard)} Such small "
+        "searches, and an opponent that it has trained against, favour a book."
     )
     if comparison.interrupted:
         raise click.Abort
@@ -72,7 +72,9 @@ def _learn(path: Path, conditions: Conditions, games: int, logistics: Logistics)
     with progress("Games", games) as bar:
         done = train(
             *(path, setup, books, games, logistics),
-            lambda now: bar.reach(now.census.games, wording.score_text(now.census.scores[0])),
+            lambda now: bar.reach(
+                now.scoreboard.games, wording.tally_text(now.scoreboard.scores[0])
+            ),
         )
     if done.interrupted:
         raise click.Abort

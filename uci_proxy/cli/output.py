@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from uci_proxy.book.partial import remove_leftovers
+from uci_proxy.book.storage.partial import remove_leftovers
 from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.formats.targets import check_replaceable
 from uci_proxy.text import decode

@@ -4,18 +4,18 @@ from typing import Any
 
 import click
 
-from uci_proxy.book.policy import Policy
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.cli.arguments import policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
 from uci_proxy.cli.output import print_json, status_line
 from uci_proxy.game.result import Tally
 from uci_proxy.match import wording
-from uci_proxy.match.census import Census
 from uci_proxy.match.compare import Comparison, compare
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.estimators import A, B
 from uci_proxy.match.judge import CLOCK, PAWN
 from uci_proxy.match.lineup import Conditions, comparison_lineup
+from uci_proxy.match.scoreboard import Scoreboard
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Question
 
@@ -72,30 +72,30 @@ def run_comparison(
 
 
 def print_comparison(comparison: Comparison) -> None:
-    standings, census = comparison.standings, comparison.census
+    standings, scoreboard = comparison.standings, comparison.scoreboard
     found = standings.estimate
     pairs = "" if standings.judges else f"  Pairs, worst first: {standings.results.pairs}"
     lines = [
-        wording.conditions(comparison.setup, census),
+        wording.conditions(comparison.setup, scoreboard),
         wording.standing(comparison),
         *[wording.nelo_text(found)] * (not found.degenerate),
-        f"Distinct games: {census.distinct_games}{pairs}",
+        f"Distinct games: {scoreboard.distinct_games}{pairs}",
         *wording.detail_lines(comparison),
-        *wording.fault_lines(comparison.setup, census),
+        *wording.fault_lines(comparison.setup, scoreboard),
         wording.conclusion(comparison),
     ]
     click.echo("\n".join(lines))
 
 
-def census_json(setup: Setup, census: Census) -> dict[str, object]:
+def scoreboard_json(setup: Setup, scoreboard: Scoreboard) -> dict[str, object]:
     return {
-        "engine": census.engines.get(A),
-        "games": census.games,
-        "distinct_games": census.distinct_games,
-        **census.scores[A]._asdict(),
+        "engine": scoreboard.engines.get(A),
+        "games": scoreboard.games,
+        "distinct_games": scoreboard.distinct_games,
+        **scoreboard.scores[A]._asdict(),
         "faults": [
             {"side": setup.sides[side].name, "fault": fault, "games": count}
-            for (side, fault), count in sorted(census.faults.items())
+            for (side, fault), count in sorted(scoreboard.faults.items())
         ],
     }
 
@@ -103,7 +103,7 @@ def census_json(setup: Setup, census: Census) -> dict[str, object]:
 def comparison_json(comparison: Comparison) -> dict[str, object]:
     standings, test = comparison.standings, comparison.standings.test
     lower, upper = test.sprt.bounds
-    uses = dict(zip("ab", comparison.census.book_use, strict=False))
+    uses = dict(zip("ab", comparison.scoreboard.book_use, strict=False))
     document = {
         "estimator": standings.estimator,
         "decision": standings.finding.decision,
@@ -111,7 +111,7 @@ def comparison_json(comparison: Comparison) -> dict[str, object]:
         "llr": test.llrs[0],
         "lower": lower,
         "upper": upper,
-        **census_json(comparison.setup, comparison.census),
+        **scoreboard_json(comparison.setup, comparison.scoreboard),
         "counted_games": standings.games,
         "pentanomial": standings.results.pairs,
         **standings.estimate._asdict(),
@@ -125,7 +125,7 @@ def comparison_json(comparison: Comparison) -> dict[str, object]:
     if test.three_way:
         document["llr_b"] = test.llrs[1]
     if standings.third_party:
-        document["b"] = comparison.census.scores[B]._asdict()
+        document["b"] = comparison.scoreboard.scores[B]._asdict()
         document["differences"] = standings.results.differences
         document["opponents"] = _opponents_json(comparison)
     if audit := standings.audit:
@@ -140,11 +140,11 @@ def comparison_json(comparison: Comparison) -> dict[str, object]:
 
 
 def _opponents_json(comparison: Comparison) -> list[dict[str, object]]:
-    sides, against = comparison.setup.sides, comparison.census.against
+    sides, against = comparison.setup.sides, comparison.scoreboard.against
     return [
         {
             "name": sides[index].name,
-            "engine": comparison.census.engines.get(index),
+            "engine": comparison.scoreboard.engines.get(index),
             "odds": sides[index].odds,
             "a": against.get((A, index), Tally())._asdict(),
             "b": against.get((B, index), Tally())._asdict(),

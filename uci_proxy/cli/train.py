@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from uci_proxy.book.editing import check_target
-from uci_proxy.book.store import Book
+from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.editing import check_target
 from uci_proxy.cli.arguments import policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
 from uci_proxy.cli.output import COUNT, FILE, Number, print_json, progress, warn
-from uci_proxy.cli.sprt import census_json, comparison_json, print_comparison, run_comparison
+from uci_proxy.cli.sprt import comparison_json, print_comparison, run_comparison, scoreboard_json
 from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.match import train as training
 from uci_proxy.match import wording
@@ -70,7 +70,7 @@ def train(
     with progress("Training", -(-games // 2) * 2) as bar:
 
         def advance(state: training.Training) -> None:
-            bar.reach(state.census.games, wording.score_text(state.census.scores[0]))
+            bar.reach(state.scoreboard.games, wording.tally_text(state.scoreboard.scores[0]))
 
         def test(trained: Path, old: Path) -> Comparison:
             bar.close()
@@ -92,7 +92,7 @@ def train(
 
 
 def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
-    return census_json(setup, done.census) | {
+    return scoreboard_json(setup, done.scoreboard) | {
         "learned_games": done.learned_games,
         "analyses": len(done.analyses),
         "playing_seconds": done.playing_seconds,
@@ -105,19 +105,19 @@ def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
 
 
 def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
-    census = done.census
-    score = wording.score_text(census.scores[0])
-    click.echo(wording.conditions(setup, census))
-    click.echo(f"Learned from {done.learned_games} of {census.games} games; score {score}.")
+    scoreboard = done.scoreboard
+    score = wording.tally_text(scoreboard.scores[0])
+    click.echo(wording.conditions(setup, scoreboard))
+    click.echo(f"Learned from {done.learned_games} of {scoreboard.games} games; score {score}.")
     if done.analyses:
         share = done.analysis_seconds / done.playing_seconds
         click.echo(f"Analyses made: {len(done.analyses)}, in {share:.0%} of the games' own time.")
     elif done.analysis_seconds:
         click.echo("Every analysis failed. 'uci-proxy book grow' with this engine tells why.")
-    for line in wording.fault_lines(setup, census):
+    for line in wording.fault_lines(setup, scoreboard):
         click.echo(line)
-    if census.only_repeats:
-        click.echo(f"Stopped early: {wording.repeats(census)}")
+    if scoreboard.only_repeats:
+        click.echo(f"Stopped early: {wording.repeats(scoreboard)}")
     if done.gate:
         print_comparison(done.gate)
     if done.old_book:

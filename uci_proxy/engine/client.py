@@ -22,7 +22,13 @@ from uci_proxy.uci.lines import (
     parse_position,
     setoption_line,
 )
-from uci_proxy.uci.options import SILENT_READY_SECONDS, Handshake, is_weakened
+from uci_proxy.uci.options import (
+    SILENT_READY_SECONDS,
+    Handshake,
+    is_weakened,
+    refused_values,
+    starting_values,
+)
 
 _STOP_SECONDS = 1.0
 _KEPT_LINES = 200_000
@@ -81,15 +87,10 @@ class EngineClient:
 
     def set_up(self) -> None:
         """With its own book off unless the command asks for it, and with scores in centipawns."""
-        for name, value in self._engine.configured.items():
-            declared = self.handshake.options.get(name.lower())
-            if not declared or not declared.allows(value):
-                self.refused.append(name)
-            elif not declared.is_book_switch:
-                self.offer(name, value)
-        for declared in self.handshake.options.values():
-            if declared.is_book_switch:
-                self.offer(declared.name, "false")
+        options, configured = self.handshake.options, self._engine.configured
+        self.refused = refused_values(self.handshake, configured)
+        for name, value in starting_values(self.handshake, configured).items():
+            self.offer(name, "false" if options[name.lower()].is_book_switch else value)
         self.configure(self._engine.options)
         if leela.is_chance(leela.score_type(self.handshake, self._value(leela.SCORE_TYPE))):
             self.offer(leela.SCORE_TYPE, "centipawn")

@@ -6,7 +6,7 @@ import subprocess
 import threading
 
 from uci_proxy.engine.folder import anchored, placed
-from uci_proxy.engine.leash import Leash
+from uci_proxy.engine.process_group import ProcessGroup
 from uci_proxy.errors import UserError
 from uci_proxy.uci.lines import parse_setoption, setoption_line
 
@@ -19,7 +19,7 @@ class EngineProcess:
         words, self._folder = placed(command, folder)
         ours, theirs = os.pipe()
         try:
-            self._leash = Leash(words, self._folder, theirs)
+            self._group = ProcessGroup(words, self._folder, theirs)
         except OSError as error:
             os.close(ours)
             os.close(theirs)
@@ -27,14 +27,14 @@ class EngineProcess:
                 f"cannot start the engine {command[0]}: {error.strerror}. "
                 "Check that it is a program for this machine."
             ) from error
-        assert self._leash.process.stdin
+        assert self._group.process.stdin
         self.command = command
         self.output = os.fdopen(ours, "rb")
-        self._input = self._leash.process.stdin
+        self._input = self._group.process.stdin
         threading.Thread(target=self._mark_exit, args=[theirs], daemon=True).start()
 
     def _mark_exit(self, output: int) -> None:
-        self._leash.process.wait()
+        self._group.process.wait()
         with contextlib.suppress(OSError):
             os.write(output, f"\n{EXITED}\n".encode())
         os.close(output)
@@ -55,7 +55,7 @@ class EngineProcess:
             pass
 
     def kill(self) -> None:
-        self._leash.kill()
+        self._group.kill()
 
     def dismiss(self) -> None:
         """Ask it to quit, and kill it soon even if it has stopped reading."""
@@ -67,9 +67,9 @@ class EngineProcess:
     def end(self, patience: float) -> int:
         """Give it `patience` seconds to exit, then kill it and its children."""
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._leash.process.wait(patience)
+            self._group.process.wait(patience)
         self.kill()
-        status = self._leash.process.wait()
+        status = self._group.process.wait()
         with contextlib.suppress(OSError):
             self._input.close()
         return status

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from uci_proxy.book import imports
-from uci_proxy.book.editing import check_target, editing
-from uci_proxy.book.relearning import reattach
-from uci_proxy.book.store import Book, is_sqlite
+from uci_proxy.book.ingest.openings import recount
+from uci_proxy.book.storage.imports import BorrowedRow, borrow, count_book_moves, importing
+from uci_proxy.book.storage.store import Book, is_sqlite
+from uci_proxy.book.tools.editing import check_target, editing
 from uci_proxy.errors import UserError
 from uci_proxy.formats.oobs import read_oobs
 from uci_proxy.formats.pgn_files import STANDARD_INPUT, Chunk, Skipped, pgn_paths, read_chunks
@@ -37,6 +37,14 @@ def is_foreign_book(path: Path) -> bool:
     return is_polyglot(path) or is_sqlite(path)
 
 
+def _among(paths: list[Path], files: set[str]) -> list[str]:
+    """The files that are these paths, or members of archives among them."""
+    wanted = set(paths)
+    return sorted(
+        name for name in files if not wanted.isdisjoint([Path(name), *Path(name).parents])
+    )
+
+
 class Builder:
     def __init__(
         self,
@@ -48,7 +56,8 @@ class Builder:
         self._selection, self._min_games = selection, min_games
         self._skip, self._progress = skip, progress
         self._report = BuildReport()
-        self._lines: list[imports.BorrowedRow] = []
+        self._lines: dict[str, set[BorrowedRow]] = {}
+        """By file."""
 
     def build(self, out: Path, inputs: Sequence[Path], repertoire: bool = False) -> BuildReport:
         check_target(out)
@@ -59,18 +68,16 @@ class Builder:
             staged = StagedGames(spool)
             chunks = self._chunks([path for paths in pgns.values() for path in paths])
             fruitful = self._read_lines(chunks) if repertoire else self._read_games(chunks, staged)
-            for given, paths in pgns.items():
-                if not any(
-                    name == str(p) or name.startswith(f"{p}/") for p in paths for name in fruitful
-                ):
-                    raise UserError(f"no usable game in {given}. Give PGN with finished games.")
-            if not (staged.count or self._lines or books):
+            files = {str(given): _among(paths, fruitful) for given, paths in pgns.items()}
+            for given in (given for given in files if not files[given]):
+                raise UserError(f"no usable game in {given}. Give PGN with finished games.")
+            if not (staged.count or any(self._lines.values()) or books):
                 raise UserError(f"none of {report.filtered} games passes the filters. Loosen them.")
-            with editing(out) as book:
-                changes = book.db.total_changes
-                self._store(book, staged, books)
-                if book.db.total_changes > changes:
-                    reattach(book)
+            with editing(out) as update:
+                changes = update.book.db.total_changes
+                self._store(update.book, staged, files, books)
+                if update.book.db.total_changes > changes:
+                    update.rebuild()
         return report
 
     def _chunks(self, paths: list[Path]) -> Iterator[Chunk]:
@@ -110,12 +117,14 @@ class Builder:
                     self._note_skipped(Skipped(chunk.file, line, str(error)))
                     continue
                 fruitful.add(chunk.file)
-                self._lines += moves or []
+                self._lines.setdefault(chunk.file, set()).update(moves or ())
                 self._report.filtered += moves is None
                 self._report.games += moves is not None
         return fruitful
 
-    def _store(self, book: Book, staged: StagedGames, books: list[Path]) -> None:
+    def _store(
+        self, book: Book, staged: StagedGames, files: dict[str, list[str]], books: list[Path]
+    ) -> None:
         report, stored = self._report, 0
 
         def advance(games: int) -> None:
@@ -124,9 +133,14 @@ class Builder:
             self._progress("Counting", stored, staged.count)
 
         advance(0)
-        new = staged.store(book, self._min_games, advance)
+        new, ids = staged.store(book, files, advance)
+        if len(ids):
+            recount(book, ids, self._min_games)
         report.games, report.duplicates = report.games + new, staged.count - new
-        report.entries = imports.borrow(book, set(self._lines))
+        for name, own in files.items():
+            with importing(book, name) as import_id:
+                lines = {row for file in own for row in self._lines.get(file, ())}
+                report.entries += borrow(book, lines, import_id)
         for path in books:
             is_oobs = is_sqlite(path)
             rows = (
@@ -134,9 +148,11 @@ class Builder:
                 if is_oobs
                 else read_polyglot(path)
             )
-            if not (entries := imports.borrow(book, rows)):
+            with importing(book, str(path)) as import_id:
+                entries = borrow(book, rows, import_id)
+            if not entries:
                 raise UserError(f"no usable move in {path}. Check the file and --min-games.")
             report.entries += entries
-        report.moves = imports.count_book_moves(book)
+        report.moves = count_book_moves(book)
         if not report.moves:
             raise UserError(f"no move was played {self._min_games} times. Lower --min-games.")

@@ -7,20 +7,21 @@ from typing import IO
 
 import chess
 
-from uci_proxy.book.evidence import Evidence, Mark, all_evidence, evidence_at, listed_positions
-from uci_proxy.book.explain import chances_by_move
-from uci_proxy.book.games import all_games
-from uci_proxy.book.partial import partial_file
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book
-from uci_proxy.book.walking import Visit, walk
+from uci_proxy.book.choose.explain import chances_at
+from uci_proxy.book.choose.selection import usual_context
+from uci_proxy.book.choose.walking import Arrival, walk
+from uci_proxy.book.model.evidence import NO_GAMES, Evidence, Mark
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.cache import Node, tallies_at
+from uci_proxy.book.storage.evidence import all_evidence, evidence_at, imported_at, listed_positions
+from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.storage.partial import partial_file
+from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_write import pgn_text, record_text
 from uci_proxy.formats.polyglot import write_polyglot
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
-
-_SAMPLES = 4000
 
 
 def export(book: Book, out: Path, policy: Policy, limit: int | None, own_games: bool) -> int:
@@ -49,13 +50,14 @@ def _write(file: IO[bytes], texts: Iterable[str], limit: int | None) -> int:
 
 
 def _choices(book: Book, policy: Policy) -> Iterator[tuple[int, dict[str, float]]]:
+    context = usual_context(book)
     for position, moves in all_evidence(book):
-        yield position, chances_by_move(book, position, moves, policy, _SAMPLES)
+        yield position, chances_at(book, position, moves, policy, context)
 
 
-def _ends(visits: Iterable[Visit]) -> list[Visit]:
+def _ends(visits: Iterable[Arrival]) -> list[Arrival]:
     """The lines that no other line continues, likeliest first."""
-    ends: dict[Line, Visit] = {}
+    ends: dict[Line, Arrival] = {}
     for visit in visits:
         if visit.line.moves:
             ends.pop(visit.line.cut(-1), None)
@@ -75,7 +77,7 @@ def _pgn_lines(book: Book, depth: int) -> Iterator[str]:
         }
         return {text: size and size / sum(sizes.values()) for text, size in sizes.items()}
 
-    visits = walk(shares_at, listed_positions(book), depth)
+    visits = walk(shares_at, listed_positions(book).__contains__, depth)
     for number, end in enumerate(_ends(visits), 1):
         tags = {"Event": "uci-proxy book", "Site": "?", "Date": "????.??.??", "Round": str(number)}
         tags |= {"White": "?", "Black": "?", "Result": "*"}
@@ -85,9 +87,10 @@ def _pgn_lines(book: Book, depth: int) -> Iterator[str]:
 def _comments(book: Book, line: Line) -> Iterator[str]:
     board = line.board(0)
     for move in map(chess.Move.from_uci, line.moves):
-        evidence = evidence_at(book, position_key(board)).get(move_key(board, move), Evidence())
-        tallies = {"imported": evidence.imported, "learned": evidence.learned}
-        tallies["standings"] = evidence.standings
+        position, text = position_key(board), move_key(board, move)
+        results, forfeits, stood = tallies_at(book, Node(position, True)).get(text, [NO_GAMES] * 3)
+        tallies = {"imported": imported_at(book, position).get(text, Evidence()).imported}
+        tallies |= {"learned": results.plus(forfeits), "standings": stood}
         yield ", ".join(f"{name} +{t[0]}={t[1]}-{t[2]}" for name, t in tallies.items() if t.games)
         board.push(move)
 
@@ -95,10 +98,12 @@ def _comments(book: Book, line: Line) -> Iterator[str]:
 def _epd_lines(book: Book, policy: Policy) -> Iterator[str]:
     """The distinct positions in which the book's own play ends."""
 
+    context = usual_context(book)
+
     def shares_at(position: int) -> dict[str, float]:
         moves = evidence_at(book, position)
-        return dict.fromkeys(moves, 0.0) | chances_by_move(book, position, moves, policy, _SAMPLES)
+        return dict.fromkeys(moves, 0.0) | chances_at(book, position, moves, policy, context)
 
-    for end in _ends(walk(shares_at, listed_positions(book), policy.depth)):
+    for end in _ends(walk(shares_at, listed_positions(book).__contains__, policy.depth)):
         if end.is_new and not end.board.is_game_over():
             yield f"{end.board.epd()}\n"

@@ -6,13 +6,15 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
-from uci_proxy.book import bookmarks, settling
-from uci_proxy.book.bookmarks import Bookmark
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn import reconcile
+from uci_proxy.book.learn.update import Update, updating
+from uci_proxy.book.storage import pgn_offsets
+from uci_proxy.book.storage.pgn_offsets import PgnOffset
+from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.pgn_parse import is_whole, parse_game
 from uci_proxy.formats.pgn_split import RawGame, split_games
+from uci_proxy.game.pgn_game import PgnGame
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.written import WrittenGame
 from uci_proxy.limits import RESULTS_BACKLOG_BYTES, RESULTS_GAME_BYTES
 
 _STEP_BYTES = 1 << 14
@@ -27,12 +29,14 @@ def read_new_games(book: Book, path: Path) -> Iterator[News]:
     try:
         status = path.stat()
         stamp = f"{status.st_size}/{status.st_mtime_ns}"
-        while S_ISREG(status.st_mode) and (mark := bookmarks.bookmark(book, path)).stamp != stamp:
+        while (
+            S_ISREG(status.st_mode) and (mark := pgn_offsets.offset_in(book, path)).stamp != stamp
+        ):
             with path.open("rb") as file:
                 step = _Step(file, path, mark, stamp, status.st_size)
-            with book.transaction():
+            with updating(book) as update:
                 # Another proxy may have taken this step meanwhile.
-                news = step.store(book) if bookmarks.bookmark(book, path) == mark else []
+                news = step.store(update) if pgn_offsets.offset_in(book, path) == mark else []
             yield news
     except FileNotFoundError:
         # Hosts create the file with their first result.
@@ -40,9 +44,9 @@ def read_new_games(book: Book, path: Path) -> Iterator[News]:
 
 
 class _Step:
-    def __init__(self, file: BinaryIO, path: Path, mark: Bookmark, stamp: str, size: int) -> None:
+    def __init__(self, file: BinaryIO, path: Path, mark: PgnOffset, stamp: str, size: int) -> None:
         self._path, self._news = path, News()
-        self._games: list[tuple[int, WrittenGame]] = []
+        self._games: list[tuple[int, PgnGame]] = []
         self._is_new = not mark.consumed or _checksum(file, mark.consumed) != mark.checksum
         start = 0 if self._is_new else mark.consumed
         if self._is_new and mark.consumed:
@@ -56,7 +60,7 @@ class _Step:
             end, at_end = self._skip(file, size), False
         else:
             end, at_end = self._read(file, start, size)
-        self._mark = Bookmark(stamp if at_end else "", end, _checksum(file, end))
+        self._mark = PgnOffset(stamp if at_end else "", end, _checksum(file, end))
 
     def _skip(self, file: BinaryIO, size: int) -> int:
         """To the first game in the part that is read."""
@@ -96,17 +100,20 @@ class _Step:
     def _note_skipped(self, offset: int, error: ValueError) -> None:
         self._news.append(f"skipped the game at byte {offset} of {self._path}: {error}")
 
-    def store(self, book: Book) -> News:
+    def store(self, update: Update) -> News:
+        book = update.book
         if self._is_new:
-            bookmarks.start_over(book, self._path)
+            pgn_offsets.start_over(book, self._path)
         for offset, game in self._games:
             fingerprint = game.fingerprint()
-            occurrence = bookmarks.count_sighting(book, self._path, fingerprint)
+            occurrence = pgn_offsets.count_sighting(book, self._path, fingerprint)
             try:
-                self._news += settling.offer(book, game, settling.pgn_id(fingerprint, occurrence))
+                self._news += reconcile.offer(
+                    update, game, reconcile.pgn_id(fingerprint, occurrence)
+                )
             except ValueError as error:
                 self._note_skipped(offset, error)
-        bookmarks.set_bookmark(book, self._path, self._mark)
+        pgn_offsets.set_offset(book, self._path, self._mark)
         return self._news
 
 

@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from uci_proxy.book import bookmarks
-from uci_proxy.book.games import latest_games
-from uci_proxy.book.store import Book
+from uci_proxy.book.storage import pgn_offsets
+from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.growing_pgn import News, read_new_games
 from uci_proxy.limits import RESULTS_FILES
 
@@ -29,9 +29,9 @@ class HostResults:
     def read(self, book: Book) -> Iterator[News]:
         """Yields after each small step."""
         source = self.source.resolve()
-        if source.exists() and not bookmarks.has_source(book, source):
+        if source.exists() and not pgn_offsets.has_source(book, source):
             with book.transaction():
-                bookmarks.add_source(book, source)
+                pgn_offsets.add_source(book, source)
         if source.is_dir():
             yield from self._read_folder(book, source)
         else:
@@ -72,7 +72,7 @@ class _Folder:
         others = (self._path / os.fsdecode(n) for n in self._names if not n.endswith(b".pgn"))
         self.folders = [path for path in others if path.is_dir() and not path.is_symlink()]
         checksums = list(map(zlib.crc32, self._names))
-        new = set(checksums).difference(bookmarks.known_names(book, self._path))
+        new = set(checksums).difference(pgn_offsets.known_names(book, self._path))
         self._checksums = checksums if new else None
         names = list(itertools.compress(self._names, map(new.__contains__, checksums)))
         folder = os.fsencode(self._path)
@@ -82,7 +82,7 @@ class _Folder:
     def growing_files(self, book: Book) -> list[Path]:
         if len(self._names) <= _WATCHED_FILES:
             return self._files(sorted(self._names))
-        latest = bookmarks.latest_read(book, self._path, _WATCHED_FILES)
+        latest = pgn_offsets.latest_read(book, self._path, _WATCHED_FILES)
         names = [os.fsencode(name) for name in latest]
         # lichess-bot can keep a file for each opponent. Others hold its name beside a game's id.
         for opponent in {own.opponent for own in latest_games(book, _OPEN_GAMES) if not own.player}:
@@ -93,7 +93,7 @@ class _Folder:
     def remember(self, book: Book) -> None:
         if self._checksums:
             with book.transaction():
-                bookmarks.set_known_names(book, self._path, self._checksums)
+                pgn_offsets.set_known_names(book, self._path, self._checksums)
             self._checksums = None
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import chess
 
-from uci_proxy.book.imports import BorrowedRow, tallied, weighted
-from uci_proxy.book.log_owner import sqlite_uri
+from uci_proxy.book.storage.imports import BorrowedRow, tallied, weighted
+from uci_proxy.book.storage.log_owner import sqlite_uri
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_files import Skipped
 from uci_proxy.game.keys import legal_move, move_key, position_key, start_board

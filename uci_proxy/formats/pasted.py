@@ -5,7 +5,7 @@ import re
 from uci_proxy.formats.pgn_parse import main_line, parse_game, sans_of
 from uci_proxy.formats.pgn_split import split_games
 from uci_proxy.game.line import Line
-from uci_proxy.game.written import typed_position
+from uci_proxy.game.pgn_game import typed_position
 
 _FEN = re.compile(r"(?:\w+/){7}\w+(?:\s+[wb]\b(?:\s+\S+\s+(?:-|[a-h][36])(?:\s+\d+\s+\d+)?)?)?")
 _HOST_WORDS = re.compile(r"\b(?:position|startpos|fen|moves)\b:?", re.IGNORECASE)

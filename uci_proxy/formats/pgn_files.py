@@ -4,6 +4,7 @@ import codecs
 import contextlib
 import importlib
 import itertools
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,7 +13,6 @@ from typing import IO, NamedTuple
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
 from uci_proxy.limits import FREELY_UNPACKED_BYTES, GAME_BYTES, PACKING_RATIO
-from uci_proxy.text import encoding_of
 
 STANDARD_INPUT = Path("-")
 _CHUNK = 3 << 20
@@ -120,7 +120,7 @@ def _blocks(stream: IO[bytes]) -> Iterable[bytes]:
     """The bytes, in an encoding that extends ASCII."""
     head = stream.read(256)
     blocks = itertools.chain([head], iter(lambda: stream.read(_CHUNK), b""))
-    if not head.isascii() and encoding_of(head) == "utf_16":
+    if json.detect_encoding(head) == "utf-16":
         return map(str.encode, codecs.iterdecode(blocks, "utf_16", "replace"))
     return blocks
 

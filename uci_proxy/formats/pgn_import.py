@@ -5,14 +5,15 @@ import itertools
 import os
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO
 
 import numpy as np
 
-from uci_proxy.book import imports
-from uci_proxy.book.store import Book
-from uci_proxy.book.tallying import Openings
+from uci_proxy.book.ingest.openings import add_openings
+from uci_proxy.book.ingest.tallying import Openings
+from uci_proxy.book.storage.imports import importing
+from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.pgn_files import Chunk
 from uci_proxy.formats.pgn_openings import OpeningReader, Parsed, Selection
 from uci_proxy.game.bulk_san import Array
@@ -63,22 +64,24 @@ class StagedGames:
         pickle.dump(openings, self._spool)
         self.count += len(openings.ids)
 
-    def store(self, book: Book, min_games: int, progress: Callable[[int], None]) -> int:
-        """Returns how many of the games the book did not have."""
-        new, all_ids = 0, []
-        for openings in self._large_batches():
-            all_ids += [openings.ids, openings.identities]
-            new += imports.add_openings(book, openings)
-            progress(len(openings.ids))
-        if all_ids:
-            imports.recount(book, np.sort(np.concatenate(all_ids)), min_games)
-        return new
+    def store(
+        self, book: Book, inputs: Mapping[str, list[str]], progress: Callable[[int], None]
+    ) -> tuple[int, Array]:
+        """Each input's files as one import. Returns how many games were new, and all the ids."""
+        new, all_ids = 0, [np.zeros(0, np.int64)]
+        for name, files in inputs.items():
+            with importing(book, name) as import_id:
+                for openings in self._large_batches(files):
+                    all_ids += [openings.ids, openings.identities]
+                    new += add_openings(book, openings, import_id)
+                    progress(len(openings.ids))
+        return new, np.sort(np.concatenate(all_ids))
 
-    def _large_batches(self) -> Iterator[Openings]:
+    def _large_batches(self, files: list[str]) -> Iterator[Openings]:
         """The more ids are sorted together, the fewer pages each one touches."""
         group: list[Openings] = []
         size = 0
-        for batches in self._batches.values():
+        for batches in filter(None, map(self._batches.get, files)):
             shifts = _NEXT_COPY * _earlier_copies(np.concatenate([ids for _, ids in batches]))
             for offset, batch in batches:
                 self._spool.seek(offset)

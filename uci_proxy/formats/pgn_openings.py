@@ -8,15 +8,15 @@ from typing import NamedTuple
 import chess
 import numpy as np
 
-from uci_proxy.book.tallying import Openings
+from uci_proxy.book.ingest.tallying import Openings
 from uci_proxy.formats.pgn_files import Chunk, Skipped
 from uci_proxy.formats.pgn_parse import main_line, parse_tags, plain_san, rule_tags, sans_of
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
 from uci_proxy.game.bulk_san import resolve_all
 from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
+from uci_proxy.game.pgn_game import IDENTIFYING_TAGS, PgnGame
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import IDENTIFYING_TAGS, WrittenGame
 from uci_proxy.text import decode
 from uci_proxy.workers.interface import Files
 
@@ -58,7 +58,7 @@ class Selection:
             date = _date(tags.get("date", "")) or _date(tags.get("utcdate", ""))
             if not date or not self.since <= date <= (self.until or date):
                 return ()
-        sides = WrittenGame(tags, (), Result.UNKNOWN).side_of(self.player) if self.player else _BOTH
+        sides = PgnGame(tags, (), Result.UNKNOWN).side_of(self.player) if self.player else _BOTH
         return tuple(color for color in sides if self.color in (None, color))
 
 
@@ -162,7 +162,7 @@ class OpeningReader:
 
     def _resolve_alone(self, game: _Game, moves: np.ndarray) -> str | None:
         """For a game from a set-up position, or one with a move that needs a closer look."""
-        line = WrittenGame(game.tags, sans_of(game.text), game.result).line(len(moves))
+        line = PgnGame(game.tags, sans_of(game.text), game.result).line(len(moves))
         if not line.moves:
             raise ValueError("no moves")
         moves[:] = 0

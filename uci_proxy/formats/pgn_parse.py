@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from uci_proxy.formats.pgn_split import RESULT, TAG, RawGame
+from uci_proxy.game.pgn_game import PgnGame, names_chess960
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import WrittenGame, names_chess960
 from uci_proxy.text import decode
 
 # A { inside a comment means that the one before was never closed, and moves were swallowed.
@@ -13,6 +13,8 @@ _COMMENT = re.compile(rb"\{[^{}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
 _NO_BREAK_SPACE = re.compile(rb"(?:\xc2|(?<![\x80-\xff]))\xa0")
+_IMPOSED = re.compile(rb"(?:[\s\d.]*+[A-Za-z][^\s{]*+\s*+\{book\})++")
+"""Match runners mark the moves of their opening suite so."""
 _BRACKET = re.compile(rb"([()])")
 _NUMBER = re.compile(rb"^\d+\.+|\$\d+")
 _ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p\.?$|[^\w=-]")
@@ -25,11 +27,14 @@ _RESULTS = {result.value: result for result in Result}
 _PLAYABLE = re.compile(r"|standard|normal|chess|classical|from position|.*960|fischer.*", re.I)
 
 
-def parse_game(raw: RawGame) -> WrittenGame:
+def parse_game(raw: RawGame) -> PgnGame:
     text, result = main_line(raw.movetext, rule_tags(raw.tags)[0])
     remark = _REMARK.search(raw.movetext[-300:])
     reason = " ".join(decode(remark[1]).split()) if remark else ""
-    return WrittenGame(parse_tags(raw.tags), sans_of(text), result, reason)
+    tags = parse_tags(raw.tags)
+    if imposed := _IMPOSED.match(raw.movetext):
+        tags.setdefault("bookplies", str(imposed[0].count(b"{")))
+    return PgnGame(tags, sans_of(text), result, reason)
 
 
 def rule_tags(raw: bytes) -> tuple[str, dict[str, str]]:

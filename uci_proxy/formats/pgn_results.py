@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from uci_proxy.book import settling
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn import reconcile
+from uci_proxy.book.learn.update import Update, updating
+from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.formats.pgn_split import RawGame
+from uci_proxy.game.pgn_game import same_name
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.written import same_name
 
 _BATCH_GAMES = 100
 """Per transaction, so that other proxies never wait long to write."""
@@ -35,10 +36,10 @@ def learn_from(book: Book, inputs: Sequence[Path], player: str = "") -> LearnRep
         seen: Counter[tuple[str, str]] = Counter()
         games = read_games(path)
         while batch := list(itertools.islice(games, _BATCH_GAMES)):
-            with book.transaction():
+            with updating(book) as update:
                 for file, line, raw in batch:
                     try:
-                        _learn_game(book, file, raw, seen, player, report)
+                        _learn_game(update, file, raw, seen, player, report)
                     except ValueError as error:
                         report.skipped.append(Skipped(file, line, str(error)))
     if not report.read:
@@ -51,7 +52,7 @@ def learn_from(book: Book, inputs: Sequence[Path], player: str = "") -> LearnRep
 
 
 def _learn_game(
-    book: Book,
+    update: Update,
     file: str,
     raw: RawGame,
     seen: Counter[tuple[str, str]],
@@ -61,9 +62,9 @@ def _learn_game(
     game = parse_game(raw)
     fingerprint = game.fingerprint()
     seen[file, fingerprint] += 1
-    identity = settling.pgn_id(fingerprint, seen[file, fingerprint])
+    identity = reconcile.pgn_id(fingerprint, seen[file, fingerprint])
     report.names.update([game.name(True), game.name(False)])
-    report.settled += settling.offer(book, game, identity, player)
+    report.settled += reconcile.offer(update, game, identity, player)
     if player:
-        report.added += settling.add_played_elsewhere(book, game, identity, player)
+        report.added += reconcile.add_played_elsewhere(update, game, identity, player)
     report.read += 1

@@ -13,6 +13,7 @@ RESULT = (
     rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
 )
 TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]{0,2000}?)"[ \t]*\]')
+_UNCLOSED = re.compile(rb"[^\r\n\]]{0,1000}")
 _PLAIN_TAG = rb'\[\w++ "[^"\r\n]*+"\]'
 _BROKEN_TAG = rb"\[[A-Za-z]\w*[ \t][^\r\n]*"
 _TAG_RUN = re.compile(rb"(?:(?:%b|%b|%b)\s*+)++" % (_PLAIN_TAG, TAG.pattern, _BROKEN_TAG))
@@ -52,7 +53,9 @@ def _tag_runs(data: bytes) -> Iterator[tuple[int, int]]:
             yield start, run.end()
             position = run.end()
         else:
-            position = found.end()
+            # If this tag never closed, neither does any other within its reach.
+            unclosed = _UNCLOSED.match(data, found.end()) if may_begin else None
+            position = (unclosed or found).end()
 
 
 def _may_begin_game(data: bytes, start: int) -> bool:

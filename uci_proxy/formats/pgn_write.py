@@ -36,7 +36,7 @@ def record_text(record: GameRecord) -> str:
     names = {record.color: record.player or record.engine, not record.color: record.opponent_name}
     result, source, reason, _, standing = record.verdict
     tags = {
-        "Event": "?",
+        "Event": record.event or "?",
         "Site": "?",
         "Date": f"{record.when:%Y.%m.%d}",
         "Round": "?",
@@ -46,6 +46,8 @@ def record_text(record: GameRecord) -> str:
         "ResultSource": source,
     }
     tags |= {"Standing": standing} if standing else {}
+    tags |= {"TimeControl": record.time_control} if record.time_control else {}
+    tags |= {"BookPlies": str(record.imposed_plies)} if record.imposed_plies else {}
     tags |= {"Termination": reason} if reason else {}
     tags |= {"Variant": "Chess960"} if record.line.chess960 else {}
     tags |= {"SetUp": "1", "FEN": record.line.fen} if record.line.fen else {}

@@ -6,7 +6,7 @@ from typing import IO
 
 import numpy as np
 
-from uci_proxy.book.imports import BorrowedRow, weighted
+from uci_proxy.book.storage.imports import BorrowedRow, weighted
 from uci_proxy.errors import UserError
 from uci_proxy.game.packed import pack_move, unpack_move
 

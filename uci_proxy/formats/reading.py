@@ -5,12 +5,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from uci_proxy.book import bookmarks, imports
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.games import latest_games
-from uci_proxy.book.partial import file_mode
-from uci_proxy.book.pending import journal_folders, read_up_to_date
-from uci_proxy.book.store import Book, is_sqlite
+from uci_proxy.book.learn.current import open_for_learning, read_up_to_date
+from uci_proxy.book.storage import pgn_offsets
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.imports import borrow
+from uci_proxy.book.storage.partial import file_mode
+from uci_proxy.book.storage.pending import journal_folders
+from uci_proxy.book.storage.store import Book, is_sqlite
 from uci_proxy.formats.host_results import HostResults
 from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
 
@@ -27,7 +29,7 @@ def reading(path: Path) -> Iterator[Book]:
                 yield book
                 return
         # Some hosts write their last game after the last proxy has gone.
-        with contextlib.suppress(BookError, OSError), Book.write(file, wait=2) as book:
+        with contextlib.suppress(BookError, OSError), open_for_learning(file, wait=2) as book:
             for source in sources:
                 list(HostResults(source).read(book))
         with read_up_to_date(file) as book:
@@ -38,7 +40,7 @@ def _awaited(book: Book) -> list[Path]:
     """Not for a snapshot, which no proxy has played from and which should stay as it is."""
     is_played = journal_folders(book.path)[0].is_dir()
     if is_played and any(not own.player for own in latest_games(book, _OPEN_GAMES)):
-        return [source for source in bookmarks.sources(book) if source.exists()]
+        return [source for source in pgn_offsets.sources(book) if source.exists()]
     return []
 
 
@@ -50,5 +52,5 @@ def as_book_file(path: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (file := Path(folder, path.name)).touch(file_mode(path))
         with Book.draft(file) as book, book.transaction():
-            imports.borrow(book, read_polyglot(path))
+            borrow(book, read_polyglot(path))
         yield file

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import chess
 
-from uci_proxy.book.imports import BorrowedRow, weighted
+from uci_proxy.book.storage.imports import BorrowedRow, weighted
 from uci_proxy.formats.pgn_openings import Selection
 from uci_proxy.formats.pgn_parse import move_tree, parse_tags, rule_tags
 from uci_proxy.formats.pgn_split import RawGame
 from uci_proxy.game.keys import move_key, position_key
+from uci_proxy.game.pgn_game import PgnGame, resolve
 from uci_proxy.game.result import Result
-from uci_proxy.game.written import WrittenGame, resolve
 from uci_proxy.limits import NESTED_VARIATIONS, check_game_length
 
 
@@ -19,7 +19,7 @@ def repertoire_moves(raw: RawGame, selection: Selection) -> list[BorrowedRow] | 
     sides = selection.sides(parse_tags(raw.tags))
     if not sides:
         return None
-    start = WrittenGame(rule_tags(raw.tags)[1], (), Result.UNKNOWN).line().board()
+    start = PgnGame(rule_tags(raw.tags)[1], (), Result.UNKNOWN).line().board()
     return [
         weighted(position_key(board), move_key(board, move), 1.0)
         for board, move in _every_move(start, move_tree(raw.movetext))

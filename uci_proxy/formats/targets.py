@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from uci_proxy.book.store import is_sqlite
+from uci_proxy.book.storage.store import is_sqlite
 from uci_proxy.errors import UserError
 
 

@@ -38,6 +38,8 @@ def joined(earlier: GameRecord, later: GameRecord) -> GameRecord | None:
         last_asked=later.last_asked + shift,
         opponent=earlier.opponent or later.opponent,
         weakened=earlier.weakened or later.weakened,
+        imposed_plies=earlier.imposed_plies,
+        time_control=earlier.time_control,
     )
 
 

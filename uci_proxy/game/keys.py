@@ -43,6 +43,13 @@ def _castling_hash(rooks: chess.Bitboard, kings: chess.Bitboard) -> int:
     return key
 
 
+def key_after(board: chess.Board, move: chess.Move) -> int:
+    board.push(move)
+    key = position_key(board)
+    board.pop()
+    return key
+
+
 def move_key(board: chess.Board, move: chess.Move) -> str:
     """UCI with castling as king-takes-rook, which reads the same in chess and Chess960."""
     return board.uci(move, chess960=True)

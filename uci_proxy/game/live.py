@@ -30,6 +30,8 @@ class LiveGame:
     """How often the host played another move than ours."""
     reported: Result = Result.UNKNOWN
     weakened: bool = False
+    time_control: str = ""
+    opponent_rating: int | None = None
 
     @classmethod
     def begin(cls, step: Step) -> "LiveGame":
@@ -50,6 +52,8 @@ class LiveGame:
                 self.interrupted = stopped
             case ["reported", result]:
                 self.reported = Result(result)
+            case ["conditions", time_control, rating]:
+                self.time_control, self.opponent_rating = time_control, rating
             case ["weakened"]:
                 self.weakened = True
             case ["analysis"]:
@@ -92,6 +96,10 @@ class LiveGame:
                 engine=self.engine,
                 opponent=self.opponent,
                 weakened=self.weakened,
+                # Suites hold whole moves, so an odd ply was the opponent's own. The PGN knows best.
+                imposed_plies=self.asked[0] // 2 * 2,
+                time_control=self.time_control,
+                opponent_rating=self.opponent_rating,
             )
             for color, last_asked in colors.items()
         ]

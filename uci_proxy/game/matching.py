@@ -14,9 +14,9 @@ import chess
 from uci_proxy import PROXY_NAME
 from uci_proxy.game.keys import position_key
 from uci_proxy.game.line import Line
+from uci_proxy.game.pgn_game import PgnGame, same_name
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Source, Verdict
-from uci_proxy.game.written import WrittenGame, same_name
 
 _UNSEEN_PLIES = (0, 1, 2)
 _HINT_PLIES = 8
@@ -39,7 +39,7 @@ def _hint(moves: Sequence[str]) -> str:
     return "".join(_targets(moves[-_HINT_PLIES:]))
 
 
-def written_targets(game: WrittenGame) -> str:
+def pgn_targets(game: PgnGame) -> str:
     return "".join(_targets(game.sans))
 
 
@@ -54,7 +54,7 @@ def open_targets(record: GameRecord) -> str | None:
     )
 
 
-def earlier_hints(game: WrittenGame) -> list[str]:
+def earlier_hints(game: PgnGame) -> list[str]:
     """Of the records that stop before the game's last moves."""
     targets = _targets(game.sans)
     ends = range(1, len(targets) - _UNSEEN_PLIES[-1])
@@ -65,7 +65,7 @@ def record_hint(record: GameRecord) -> str:
     return _hint(record.line.moves[: record.last_asked])
 
 
-def written_hints(game: WrittenGame) -> list[str]:
+def pgn_hints(game: PgnGame) -> list[str]:
     return [_hint(game.sans[: max(0, len(game.sans) - unseen)]) for unseen in _UNSEEN_PLIES]
 
 
@@ -101,7 +101,7 @@ def _in_spelling_of(record: GameRecord, line: Line) -> GameRecord:
     return replace(record, line=record.line.spelled(line.chess960))
 
 
-def _names_fit(record: GameRecord, game: WrittenGame, color: chess.Color, player: str) -> bool:
+def _names_fit(record: GameRecord, game: PgnGame, color: chess.Color, player: str) -> bool:
     """Whether a name says that the record's player had `color` in this game."""
     return (
         PROXY_NAME in game.tags.get(f"engine{chess.COLOR_NAMES[color]}name", "")
@@ -110,18 +110,16 @@ def _names_fit(record: GameRecord, game: WrittenGame, color: chess.Color, player
     )
 
 
-def _names_opponent(record: GameRecord, game: WrittenGame, color: chess.Color) -> bool:
+def _names_opponent(record: GameRecord, game: PgnGame, color: chess.Color) -> bool:
     return bool(record.opponent and same_name(record.opponent, game.name(not color)))
 
 
-def is_confirmed(record: GameRecord, game: WrittenGame, player: str = "") -> bool:
+def is_confirmed(record: GameRecord, game: PgnGame, player: str = "") -> bool:
     """Deterministic engines play the same moves in other pairings; only names tell those apart."""
     return _names_fit(record, game, record.color, player)
 
 
-def fit(
-    record: GameRecord, game: WrittenGame, line: Line, player: str = ""
-) -> tuple[int, ...] | None:
+def fit(record: GameRecord, game: PgnGame, line: Line, player: str = "") -> tuple[int, ...] | None:
     """How well they match, higher being better; None if they are different games."""
     record = _in_spelling_of(record, line)
     offset, confirmed = _offset(record, line), is_confirmed(record, game, player)
@@ -139,7 +137,7 @@ def fit(
     )
 
 
-def host_verdict(game: WrittenGame, line: Line) -> Verdict:
+def host_verdict(game: PgnGame, line: Line) -> Verdict:
     """`line` is what was played of it."""
     if game.result is Result.UNKNOWN:
         return Verdict(reason=game.reason)
@@ -148,7 +146,7 @@ def host_verdict(game: WrittenGame, line: Line) -> Verdict:
     return Verdict(game.result, Source.PGN, game.reason, game.forfeit)
 
 
-def settled(record: GameRecord, game: WrittenGame, line: Line, player: str = "") -> GameRecord:
+def settled(record: GameRecord, game: PgnGame, line: Line, player: str = "") -> GameRecord:
     """The record with the host's moves and names, and the better of the two verdicts."""
     offset = _offset(_in_spelling_of(record, line), line) or 0
     ours = record.verdict
@@ -160,13 +158,30 @@ def settled(record: GameRecord, game: WrittenGame, line: Line, player: str = "")
     else:
         stands = ours.source is Source.REPORTED
     plies = range(len(line.moves))
-    return replace(
+    moved = replace(
         record,
         line=line,
         verdict=ours if stands else theirs,
         notes={ply + offset: note for ply, note in record.notes.items() if ply + offset in plies},
         last_asked=record.last_asked + offset,
-        pgn_opponent=game.name(not record.color),
+        imposed_plies=max(0, record.imposed_plies + offset),
         confirmed=game.result is not Result.UNKNOWN and is_confirmed(record, game, player),
+    )
+    return with_tags(moved, game)
+
+
+def with_tags(record: GameRecord, game: PgnGame) -> GameRecord:
+    """With the names and conditions that the host has written down."""
+    event, control = (game.tags.get(tag, "").strip("?-") for tag in ("event", "timecontrol"))
+    imposed = game.number("bookplies") or record.imposed_plies
+    return replace(
+        record,
         player=game.name(record.color),
+        pgn_opponent=game.name(not record.color),
+        # Some hosts call our own book moves "book" too.
+        imposed_plies=min(imposed, record.first_asked),
+        time_control=control or record.time_control,
+        opponent_rating=game.number(f"{chess.COLOR_NAMES[not record.color]}elo")
+        or record.opponent_rating,
+        event=event,
     )

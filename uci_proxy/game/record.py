@@ -8,6 +8,7 @@ import chess
 
 from uci_proxy.game.line import Line
 from uci_proxy.game.result import Verdict
+from uci_proxy.game.search import Search, encode_score
 
 
 class Note(NamedTuple):
@@ -18,7 +19,25 @@ class Note(NamedTuple):
     mate: int | None = None
     depth: int | None = None
     effort: int | None = None
-    """The search's size. None for one that was cut short or weakened, whose move is not kept."""
+    """What the limits allowed. None for a search that was cut short or weakened: it is not kept."""
+    nodes: int | None = None
+    spent: int | None = None
+    """The nodes that the engine reported, and the effort that they stand for."""
+    clock: int | None = None
+    their_clock: int | None = None
+    """Milliseconds, before the move."""
+
+    @property
+    def score(self) -> int | None:
+        return encode_score(self.cp, self.mate)
+
+    def search(self, engine: str, move: str) -> Search | None:
+        if (score := self.score) is None:
+            return None
+        asked = self.effort or 0
+        return Search(
+            engine, self.spent or asked, self.depth or 0, {move: score}, self.nodes, asked
+        )
 
 
 @dataclass(frozen=True)
@@ -45,6 +64,12 @@ class GameRecord:
 
     weakened: bool = False
     """Played by the stand-in, or below the engine's full strength. It teaches nothing."""
+
+    imposed_plies: int = 0
+    """How many of the first moves the host chose."""
+    time_control: str = ""
+    opponent_rating: int | None = None
+    event: str = ""
 
     @property
     def first_asked(self) -> int:

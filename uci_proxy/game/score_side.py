@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import chess
 
-from uci_proxy.game.analysis import centipawns
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 
@@ -16,7 +15,7 @@ _AGREEMENT = 0.9
 
 
 def black_scores(line: Line, notes: Mapping[int, Note]) -> dict[int, int]:
-    scores = {ply: centipawns(note.cp, note.mate) for ply, note in notes.items()}
+    scores = {ply: note.score for ply, note in notes.items()}
     return {ply: cp for ply, cp in scores.items() if cp and line.turn_at(ply) == chess.BLACK}
 
 

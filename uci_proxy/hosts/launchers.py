@@ -10,7 +10,7 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
-from uci_proxy.book.store import Book
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.command import engine_command
 from uci_proxy.engine.spec import Engine

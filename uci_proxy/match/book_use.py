@@ -4,7 +4,6 @@ import statistics
 
 import chess
 
-from uci_proxy.game.analysis import centipawns
 from uci_proxy.match.game import Played
 
 _TIMED_SEARCHES = 4
@@ -24,7 +23,7 @@ class BookUse:
         if not later:
             return
         note = played.notes[later[0]]
-        if from_book and (cp := centipawns(note.cp, note.mate)) is not None:
+        if from_book and (cp := note.score) is not None:
             self._exits.append(cp)
         if played.milliseconds:
             a_search = statistics.fmean(played.milliseconds[ply] for ply in later) / 1000

@@ -6,7 +6,7 @@ from dataclasses import replace
 import chess
 
 from uci_proxy.match.setup import Limits
-from uci_proxy.uci.effort import MOVES_TO_GO, effort_of
+from uci_proxy.uci.effort import MOVES_TO_GO, effort_of, limits_of
 
 
 class Clock:
@@ -77,4 +77,4 @@ def usual_go(limits: Limits) -> str:
 
 
 def usual_effort(limits: Limits, node_worth: int = 1) -> int:
-    return effort_of(usual_go(limits).split(), True, node_worth)
+    return effort_of(limits_of(usual_go(limits).split()), True, node_worth)

@@ -1,22 +1,21 @@
 """Is book A stronger than book B?"""
 
 import contextlib
-import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from uci_proxy.match import outset
-from uci_proxy.match.census import Census
 from uci_proxy.match.coordinator import Coordinator, Logistics
 from uci_proxy.match.forecast import game_seconds
 from uci_proxy.match.frozen import frozen
 from uci_proxy.match.history import History
-from uci_proxy.match.journal import Journal
+from uci_proxy.match.journal import MatchJournal
 from uci_proxy.match.judge import Calibration, Judge
 from uci_proxy.match.openings import Suite
 from uci_proxy.match.rehearsal import Rehearsal, rehearse, silent_books
+from uci_proxy.match.scoreboard import Scoreboard
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Question, Standings
 from uci_proxy.workers.interface import Files
@@ -29,7 +28,7 @@ _GAMES_WITHOUT_BOOK = 10
 class Comparison:
     setup: Setup
     standings: Standings
-    census: Census
+    scoreboard: Scoreboard
     history: History
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
@@ -40,11 +39,11 @@ class Comparison:
     @property
     def is_over(self) -> bool:
         """More games would add nothing."""
-        return (self.standings.has_ended or self.census.only_repeats) and not self.interrupted
+        return (self.standings.has_ended or self.scoreboard.only_repeats) and not self.interrupted
 
     @property
     def seconds_left(self) -> float | None:
-        played = self.census.games - self.resumed_games
+        played = self.scoreboard.games - self.resumed_games
         pace = (time.monotonic() - self.started) / played if played else None
         return pace and pace * self.standings.games_left()
 
@@ -52,12 +51,8 @@ class Comparison:
 Progress = Callable[[Comparison], None]
 
 
-def describe(setup: Setup, books: Files, suite: Suite | None) -> dict[str, Any]:
+def describe(setup: Setup, digests: Mapping[str, str], suite: Suite | None) -> dict[str, Any]:
     """What must be the same for a journal's games to belong to this match."""
-    digests = {}
-    for name, path in books.items():
-        with path.open("rb") as file:
-            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
     sides = setup.sides
     odds, folders = [side.odds for side in sides], [side.engine.folder for side in sides]
     return {
@@ -87,18 +82,18 @@ def compare(
 ) -> Comparison:
     """Play until the test decides. Ctrl-C returns the standing, and the same call resumes."""
     standings = Standings(question, setup)
-    with frozen(books) as copies:
+    with frozen(books) as (copies, digests):
         test = asdict(question.sprt) | {"mode": [question.three_way, question.single_games]}
-        match = describe(setup, copies, logistics.suite) | test
+        match = describe(setup, digests, logistics.suite) | test
         rehearsal = rehearse(setup, not logistics.pool.scheduler, logistics.say)
-        with Journal(logistics.journal, match, logistics.seed) as journal:
+        with MatchJournal(logistics.journal, match, logistics.seed) as journal:
             # A command that ran to its end is played anew when it is repeated.
             is_done = journal.is_automatic and journal.first_missing() == standings.round_limit
             if logistics.fresh or is_done:
                 journal.start_over()
             coordinator = Coordinator(setup, copies, journal, logistics)
             history = History(standings.third_party)
-            comparison = Comparison(setup, standings, coordinator.census, history)
+            comparison = Comparison(setup, standings, coordinator.scoreboard, history)
             silent = set(silent_books(setup, copies, coordinator.openings))
             for side in silent:
                 logistics.say(outset.silent_book(setup.sides[side], 0))
@@ -143,15 +138,15 @@ def _run(
     logistics: Logistics,
     progress: Progress,
 ) -> None:
-    setup, standings, census = comparison.setup, comparison.standings, comparison.census
+    setup, standings, scoreboard = comparison.setup, comparison.standings, comparison.scoreboard
     with contextlib.closing(coordinator.rounds(standings.round_limit)) as rounds:
         for finished in rounds:
-            standings.add(finished, census.is_varied)
+            standings.add(finished, scoreboard.is_varied)
             if not setup.judging:
                 comparison.history.add(finished)
             comparison.history.mark(standings)
             comparison.resumed_games = coordinator.resumed_games
-            for index, (side, use) in enumerate(zip(setup.sides, census.book_use, strict=True)):
+            for index, (side, use) in enumerate(zip(setup.sides, scoreboard.book_use, strict=True)):
                 is_silent = side.book and not use.moves and use.games >= _GAMES_WITHOUT_BOOK
                 if is_silent and index not in silent:
                     silent.add(index)

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from uci_proxy.errors import UserError
-from uci_proxy.match.census import FAULT_WINDOW, Census
-from uci_proxy.match.journal import Journal
+from uci_proxy.match.journal import MatchJournal
 from uci_proxy.match.openings import Openings, Suite
 from uci_proxy.match.pgn_log import PgnLog
+from uci_proxy.match.scoreboard import FAULT_WINDOW, Scoreboard
 from uci_proxy.match.setup import Setup
-from uci_proxy.match.table import Round, Table
+from uci_proxy.match.worker import MatchWorker, Round
 from uci_proxy.workers.interface import Files, Workers
 from uci_proxy.workers.pool import Pool
 
@@ -42,12 +42,12 @@ class Coordinator:
         self,
         setup: Setup,
         files: Files,
-        journal: Journal,
+        journal: MatchJournal,
         logistics: Logistics,
         forget_from: Callable[[int], None] = lambda _: None,
     ) -> None:
         """`forget_from` takes back what the caller has stored of that round and all later ones."""
-        self.census = Census(setup)
+        self.scoreboard = Scoreboard(setup)
         self.workers: Workers | None = None
         self.resumed_games = 0
         self.openings = Openings(logistics.suite, journal.seed, logistics.say)
@@ -69,32 +69,32 @@ class Coordinator:
         """Until `limit` rounds, or until a few games only repeat."""
         with contextlib.closing(self._arrivals(limit)) as arrivals:
             for arrived in arrivals:
-                self.census.check_engines(arrived)
+                self.scoreboard.check_engines(arrived)
                 if arrived.number >= self._next:
                     self._finished.setdefault(arrived.number, arrived)
                 while self._next != limit and self._next in self._finished:
                     due = self._finished.pop(self._next)
                     self._next += 1
-                    self.census.add(due)
+                    self.scoreboard.add(due)
                     if self._pgn:
                         self._pgn.add(due)
                     self._review(due)
                     yield due
-                    if self.census.only_repeats:
+                    if self.scoreboard.only_repeats:
                         return
 
     def _review(self, due: Round) -> None:
         if not self.workers:
             if not self.resumed_games:
                 self._logistics.say(f"Resuming from {self._journal.path}; --fresh starts again.")
-            self.resumed_games = self.census.games
+            self.resumed_games = self.scoreboard.games
             return
         for game in due.games:
             if game.played.verdict.forfeit:
                 name, reason = self._setup.sides[game.offender].name, game.played.verdict.reason
                 self._logistics.say(f"Round {due.number + 1}: {name} forfeits ({reason}).")
         try:
-            self.census.check_health()
+            self.scoreboard.check_health()
         except UserError:
             # Those games must not return once the set-up is mended.
             self._journal.forget_from(due.number + 1 - FAULT_WINDOW // len(due.games))
@@ -105,8 +105,8 @@ class Coordinator:
         yield from self._journal.rounds()
         if self._next == limit:
             return
-        make_table = functools.partial(Table, self._setup, self._journal.seed)
-        workers = self.workers = self._logistics.pool.open(make_table, self._files)
+        make_worker = functools.partial(MatchWorker, self._setup, self._journal.seed)
+        workers = self.workers = self._logistics.pool.open(make_worker, self._files)
         try:
             yield from self._play(workers, limit)
         finally:

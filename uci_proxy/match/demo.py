@@ -7,7 +7,7 @@ from uci_proxy.engine.spec import Engine
 from uci_proxy.match.lineup import Conditions
 from uci_proxy.match.setup import Adjudication, Limits, Streak
 
-GAMES = 200
+GAMES = 400
 _NODES = 200
 _ADJUDICATION = Adjudication(Streak(500, 2), Streak(10, 8, 40), max_moves=100)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uci_proxy.match.judge import Judge
-from uci_proxy.match.table import Round
+from uci_proxy.match.worker import Round
 from uci_proxy.stats.judged import JudgedSample
 from uci_proxy.stats.sample import Sample, elo_of
 

@@ -1,14 +1,18 @@
 """Copies of the books for a match: one that learned meanwhile would make its games dependent."""
 
 import contextlib
+import hashlib
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from uci_proxy.book.snapshot import copy_book
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.current import migrate_copy
+from uci_proxy.book.storage.snapshot import copy_book
+from uci_proxy.book.storage.store import Book
+from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
 from uci_proxy.locks import FileLock
 from uci_proxy.workers.interface import Files
@@ -16,21 +20,26 @@ from uci_proxy.workers.interface import Files
 _PREFIX = "uci-proxy-frozen-"
 
 
+class Frozen(NamedTuple):
+    files: dict[str, Path]
+    digests: dict[str, str]
+    """Of the books as they are stored, so that a new release can go on with a match."""
+
+
 @contextlib.contextmanager
-def frozen(books: Files) -> Iterator[dict[str, Path]]:
+def frozen(books: Files) -> Iterator[Frozen]:
     _remove_abandoned()
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder:
         lock = FileLock(Path(folder, "lock"))
         try:
             copies = {name: Path(folder, f"{name}.copy") for name in books}
-            for name, path in books.items():
-                _copy(path, copies[name])
-            yield copies
+            yield Frozen(copies, {name: _copy(path, copies[name]) for name, path in books.items()})
         finally:
             lock.release()
 
 
-def _copy(path: Path, out: Path) -> None:
+def _copy(path: Path, out: Path) -> str:
+    is_current = True
     if is_polyglot(path):
         # Reading its first move checks the whole file.
         next(read_polyglot(path))
@@ -38,6 +47,12 @@ def _copy(path: Path, out: Path) -> None:
     else:
         with Book.read(path) as book:
             copy_book(book, out)
+            is_current = book.is_current
+    with out.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if not is_current:
+        migrate_copy(out)
+    return f"{STARTER} {digest}" if path == starter_book() else digest
 
 
 def _remove_abandoned() -> None:

@@ -8,23 +8,22 @@ from typing import NamedTuple
 import chess
 import chess.polyglot
 
-from uci_proxy.analysis.study import Study
-from uci_proxy.book.occasion import ANYONE, Occasion, name_id
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.selection import Candidate, choose
-from uci_proxy.book.store import Book
+from uci_proxy.analysis.in_game import InGameAnalyst
+from uci_proxy.book.choose.selection import Candidate, choose
+from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.client import EngineClient, EngineFailure, Overrun
-from uci_proxy.game.analysis import centipawns
+from uci_proxy.engine.notes import Request
 from uci_proxy.game.keys import legal_move
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.game.verdicts import by_rules
+from uci_proxy.match.adjudicator import Adjudicator
 from uci_proxy.match.clock import Clock
-from uci_proxy.match.referee import Referee
 from uci_proxy.match.setup import Adjudication, Limits
-from uci_proxy.uci.effort import UNLIMITED, effort_of
-from uci_proxy.uci.lines import final_evaluation, position_line
+from uci_proxy.uci.lines import position_line
 
 JUDGED = Verdict(reason="judged")
 _SETTLING_PLIES = 8
@@ -45,8 +44,8 @@ class Seat(NamedTuple):
     engine: EngineClient
     book: AnyBook | None = None
     policy: Policy = Policy()
-    study: Study | None = None
-    opponent: int = ANYONE
+    analyst: InGameAnalyst | None = None
+    opponent: str = ""
     depth: int = 0
     odds: float = 1.0
 
@@ -59,10 +58,9 @@ class Seat(NamedTuple):
             return (
                 rng.choices(entries, [own.weight for own in entries])[0].move if entries else None
             )
-        if self.study and (move := self.study.move(self.book, board)):
-            return move
-        occasion = Occasion(self.opponent, name_id(self.engine.name), effort)
-        choice = choose(self.book, board, self.policy, rng, occasion)
+        moves = self.analyst.evidence(self.book, board) if self.analyst else None
+        context = Context.of(self.opponent, self.engine.name, effort, self.engine.is_weakened)
+        choice = choose(self.book, board, self.policy, rng, context, moves)
         return choice.move if isinstance(choice, Candidate) else None
 
 
@@ -117,7 +115,7 @@ def play_game(
     brief: Brief,
 ) -> Played:
     """`seats` is White, then Black. After a forfeit the offender's engine needs a restart."""
-    opening, referee = brief.opening, Referee(adjudication)
+    opening, adjudicator = brief.opening, Adjudicator(adjudication)
     board, clock = opening.board(), Clock(limits, rng, (seats[0].odds, seats[1].odds))
     moves, imposed = list(opening.moves), len(opening.moves)
     notes, spent = [Note()] * imposed, [0] * imposed
@@ -138,7 +136,7 @@ def play_game(
         notes.append(note)
         spent.append(round(1000 * seconds))
         searches = 0 if note.book else searches + 1
-        verdict = by_rules(board) or referee.after_move(board, note)
+        verdict = by_rules(board) or adjudicator.after_move(board, note)
         is_due = 0 < brief.judged_ply <= board.ply() and searches >= _SETTLING_PLIES
         if is_due and not (verdict or reading) and (cp := _shared_score(board, notes)) is not None:
             clock.tilt(brief.tilt)
@@ -152,11 +150,10 @@ def _move(
     seat: Seat, board: chess.Board, position: str, clock: Clock, limits: Limits, rng: random.Random
 ) -> tuple[chess.Move, Note, float]:
     engine, go = seat.engine, clock.go_line(board.turn, board.fullmove_number, seat.depth)
-    effort = effort_of(go.split(), board.turn, engine.node_worth)
-    effort = UNLIMITED if engine.is_weakened else effort
-    if move := seat.book_move(board, effort, rng):
+    request = Request.of(go.split(), board.turn, engine.node_worth)
+    if move := seat.book_move(board, request.effort, rng):
         clock.spend(board.turn, 0, board.fullmove_number)
-        return move, Note(book=True), 0.0
+        return move, request.book_note(), 0.0
     try:
         reply = engine.search(position, go, clock.patience(board.turn))
     except EngineFailure as failure:
@@ -168,17 +165,12 @@ def _move(
         raise _Forfeit(Fault.TIME, f"{engine.name} took {reply.seconds:.3f} s for '{go}'.")
     if not (move := legal_move(board, reply.move)):
         raise _Forfeit(Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}.")
-    cp, mate, depth, _ = final_evaluation(reply.infos)
-    return (
-        move,
-        Note(False, cp, mate, depth, None if effort == UNLIMITED else effort),
-        reply.seconds,
-    )
+    return move, request.search_note(reply.infos, not engine.is_weakened), reply.seconds
 
 
 def _shared_score(board: chess.Board, notes: Sequence[Note]) -> float | None:
     """For White. None unless both of the last two moves came with a score."""
-    to_move, moved = (centipawns(note.cp, note.mate) for note in notes[-2:])
+    to_move, moved = (note.score for note in notes[-2:])
     if to_move is None or moved is None:
         return None
     return (to_move - moved) / (2 if board.turn == chess.WHITE else -2)

@@ -7,7 +7,7 @@ from uci_proxy.game.line import Line
 from uci_proxy.game.result import Tally
 from uci_proxy.match.estimators import A, B
 from uci_proxy.match.standings import Standings
-from uci_proxy.match.table import Round
+from uci_proxy.match.worker import Round
 
 _MOST_WAYPOINTS = 1000
 _OPENING_PLIES = 12

@@ -4,7 +4,9 @@ The first line says which match it is, and each further line is a round. This is
 format; see docs/matches.md.
 """
 
+import contextlib
 import hashlib
+import itertools
 import json
 import os
 import sqlite3
@@ -14,14 +16,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from uci_proxy.errors import UserError
-from uci_proxy.folders import data_folder
-from uci_proxy.game.analysis import Analysis
+from uci_proxy.folders import STARTER, data_folder
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
+from uci_proxy.game.search import Analysis, Search
 from uci_proxy.locks import FileLock
 from uci_proxy.match.game import Played, Reading
-from uci_proxy.match.table import Game, Round
+from uci_proxy.match.worker import Game, Round
 
 _FORMAT = "uci-proxy match journal"
 _VERSION = 2
@@ -36,13 +38,14 @@ def named_after(description: object, folder: Path) -> Path:
     return folder / f"{name[:16]}.jsonl"
 
 
-class Journal:
+class MatchJournal:
     def __init__(self, path: Path | None, match: dict[str, Any], seed: int) -> None:
         """With no path, the match's own description names a file in the data folder."""
         self._match = json.loads(json.dumps(match))
         self.is_automatic = path is None
         if path is None:
             path = named_after([match, seed], data_folder() / "matches")
+            path = path if path.exists() else self._of_format_1(path.parent, seed) or path
         self.path = path
         self._wanted_seed = seed
         self._synced = time.monotonic()
@@ -61,6 +64,27 @@ class Journal:
             self.close()
             raise
 
+    def _of_format_1(self, folder: Path, seed: int) -> Path | None:
+        """Such a journal has another name if it played the starter book."""
+        for path in folder.glob("*.jsonl"):
+            with contextlib.suppress(OSError, ValueError, LookupError), path.open("rb") as file:
+                header = json.loads(file.readline())
+                is_alike = seed in (0, header["seed"]) and not self._changes(header)
+                if header["version"] == 1 and is_alike:
+                    return path
+        return None
+
+    def _changes(self, header: dict[str, Any]) -> list[str]:
+        # Settings that a later release adds are missing from an older journal, and do not count.
+        stored = dict.fromkeys(_ADDED) | header["match"]
+        if header["version"] == 1:
+            # The starter book's file has been migrated since, with the same games and analyses.
+            stored["books"] = [
+                new if old and new and new.startswith(STARTER) else old
+                for old, new in itertools.zip_longest(stored["books"], self._match.get("books", ()))
+            ]
+        return [key for key, old in stored.items() if self._match.get(key) != old]
+
     def _open(self) -> None:
         self._file.seek(0)
         first = self._file.readline()
@@ -76,9 +100,7 @@ class Journal:
             raise UserError(f"{self.path} is not a match journal. Give another --journal.")
         if header["version"] > _VERSION:
             raise UserError(f"{self.path} is from a newer uci-proxy. Upgrade it.")
-        # Settings that a later release adds are missing from an older journal, and do not count.
-        stored = dict.fromkeys(_ADDED) | header["match"]
-        if changed := [key for key, old in stored.items() if self._match.get(key) != old]:
+        if changed := self._changes(header):
             raise UserError(
                 f"{self.path} is of another match, with other {', '.join(changed)}. "
                 "Give another --journal."
@@ -153,7 +175,7 @@ class Journal:
 
 def _entry(game: Game) -> dict[str, Any]:
     line, notes, verdict, detail, imposed, reading, milliseconds = game.played
-    analyses = [(len(analysis.line.moves), *analysis[1:]) for analysis in game.analyses]
+    analyses = [(len(analysis.line.moves), *analysis.search) for analysis in game.analyses]
     return {
         "white": game.white,
         "black": game.black,
@@ -190,7 +212,7 @@ def _game(entry: dict[str, Any]) -> Game:
         entry["black"],
         tuple(entry["engines"]),
         played,
-        tuple(Analysis(line.cut(ply), *rest) for ply, *rest in entry.get("analyses", ())),
+        tuple(Analysis(line.cut(ply), Search(*rest)) for ply, *rest in entry.get("analyses", ())),
         tuple(entry.get("seconds", (0.0, 0.0))),
         tuple(entry.get("weakened", (False, False))),
     )

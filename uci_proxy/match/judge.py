@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uci_proxy.book.policy import Policy
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.errors import UserError
 from uci_proxy.folders import STARTER, data_folder, starter_book
 from uci_proxy.match.clock import usual_effort
 from uci_proxy.match.coordinator import Coordinator, Logistics
 from uci_proxy.match.game import Played
-from uci_proxy.match.journal import Journal, named_after
+from uci_proxy.match.journal import MatchJournal, named_after
 from uci_proxy.match.setup import Judging, Setup, Side
-from uci_proxy.match.table import Game
+from uci_proxy.match.worker import Game
 from uci_proxy.stats.judge_curve import JudgeCurve, fit_curve
 
 USUAL_GAMES = 400
@@ -85,9 +85,9 @@ class Calibration(NamedTuple):
         }
         return cls(replace(games, judging=Judging(setup.judging.ply, 1.0, odds)), description)
 
-    def _journal(self) -> Journal:
+    def _journal(self) -> MatchJournal:
         path = named_after(self.description, data_folder() / "calibrations")
-        return Journal(path, self.description, 0)
+        return MatchJournal(path, self.description, 0)
 
     def games_missing(self, games: int) -> int:
         with self._journal() as journal:
@@ -120,7 +120,7 @@ def fitted(games: Sequence[Game], is_even: bool) -> Judge:
     rows = [_features(game.played, game.white == 0, is_even) for game in read]
     if len(rows) >= _FEWEST_GAMES:
         curve = fit_curve(rows, [game.result_for(0) / 2 for game in read])
-        if curve.weights[PAWN] > 2 * curve.error(PAWN):
+        if curve and curve.weights[PAWN] > 2 * curve.error(PAWN):
             # The odds were ours, and a pair of games cancels White's edge.
             calm = [curve.score([row[PAWN], 0, 0, row[-1]]) for row in rows]
             return Judge(curve, len(read), float(np.var(calm)), is_even)

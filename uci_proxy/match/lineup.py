@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import is_sqlite
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.store import is_sqlite
 from uci_proxy.engine.spec import Engine
 from uci_proxy.folders import STARTER, named_book, typed_path
 from uci_proxy.formats.polyglot import is_polyglot

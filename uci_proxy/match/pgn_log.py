@@ -4,19 +4,19 @@ import re
 from datetime import date
 from pathlib import Path
 
-from uci_proxy.book.partial import partial_file
+from uci_proxy.book.storage.partial import partial_file
 from uci_proxy.formats.pgn_write import note_comment, pgn_text
 from uci_proxy.formats.targets import check_appendable
 from uci_proxy.match.game import JUDGED, Fault
 from uci_proxy.match.setup import Setup
-from uci_proxy.match.table import Game, Round
+from uci_proxy.match.worker import Game, Round
 
 _TERMINATIONS = {
     Fault.CRASH: "abandoned",
     Fault.HANG: "stalled connection",
     Fault.OVERRUN: "time forfeit",
 }
-_EVENT = "uci-proxy match"
+EVENT = "uci-proxy match"
 _GAME_START = re.compile(rb'(?=\[Event ")')
 _ROUND = re.compile(rb'\[Round "(\d+)\.(\d+)"\]')
 _WHOLE = re.compile(rb"\s(?:1-0|0-1|1/2-1/2|\*)\s+\Z")
@@ -32,7 +32,7 @@ class PgnLog:
     def forget_from(self, first: int) -> None:
         """Take out this match's games from that round on, and a last game that a kill tore."""
         games = _GAME_START.split(self._path.read_bytes()) if self._path.is_file() else [b""]
-        is_torn = games[-1].startswith(f'[Event "{_EVENT}"]'.encode())
+        is_torn = games[-1].startswith(f'[Event "{EVENT}"]'.encode())
         kept = games[:-1] if is_torn and not _WHOLE.search(games[-1]) else games
         kept = [game for game in kept if self._place(game)[0] <= first]
         self._written = set(map(self._place, kept))
@@ -67,7 +67,7 @@ class PgnLog:
         if verdict.forfeit:
             termination = _TERMINATIONS.get(Fault(reason), reason)
         tags = {
-            "Event": _EVENT,
+            "Event": EVENT,
             "Site": "?",
             "Date": f"{date.today():%Y.%m.%d}",
             "Round": "{}.{}".format(*place),

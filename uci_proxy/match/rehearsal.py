@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.selection import OutOfBook, candidates
-from uci_proxy.book.store import Book
+from uci_proxy.book.choose.selection import candidates
+from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.client import EngineClient, EngineFailure
 from uci_proxy.engine.command import STAND_IN_NOTICE
 from uci_proxy.engine.start import can_search, nodes_problem
@@ -17,7 +18,7 @@ from uci_proxy.match.clock import usual_go
 from uci_proxy.match.game import AnyBook
 from uci_proxy.match.openings import Openings
 from uci_proxy.match.setup import Limits, Setup, Side
-from uci_proxy.match.table import open_any_book, start_side
+from uci_proxy.match.worker import open_any_book, start_side
 from uci_proxy.uci.lines import reported_nodes
 from uci_proxy.uci.options import STAND_IN_NAME
 from uci_proxy.workers.interface import Files

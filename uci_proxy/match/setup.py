@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from uci_proxy.book.policy import Policy
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.engine.spec import Engine
 
 _TIME_CONTROL = re.compile(r"(?:(\d+)/)?(?:(\d+):)?(\d*\.?\d+)(?:\+(\d*\.?\d+))?")

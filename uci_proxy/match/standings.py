@@ -7,7 +7,7 @@ from uci_proxy.errors import UserError
 from uci_proxy.match.estimators import Audit, Judged, Results
 from uci_proxy.match.judge import USUAL_GAMES, Judge
 from uci_proxy.match.setup import Setup
-from uci_proxy.match.table import Round
+from uci_proxy.match.worker import Round
 from uci_proxy.stats.judged import JudgedSample
 from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.planning import Plan, llr_variance, plan, steps_left
@@ -102,7 +102,7 @@ class Standings:
     @property
     def estimate(self) -> Estimate:
         sample = self.sample
-        found = estimate(sample.summary, None if self.question.play_all else self.test.stop(sample))
+        found = estimate(sample.summary, () if self.question.play_all else self.test.stops(sample))
         return found if self.is_varied else found._replace(degenerate=True)
 
     def estimates_against(self) -> list[Estimate]:

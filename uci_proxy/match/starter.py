@@ -17,13 +17,14 @@ import chess
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.frontier import USUAL_TABLE_DEPTH, Focus
 from uci_proxy.analysis.grow import Budget, grow
-from uci_proxy.book import imports
-from uci_proxy.book.analyses import all_analyses
-from uci_proxy.book.editing import check_target, editing
-from uci_proxy.book.games import all_games
-from uci_proxy.book.learning import add_analysis
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book
+from uci_proxy.book.ingest.openings import recount
+from uci_proxy.book.learn.update import Update
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.analyses import all_analyses
+from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.storage.imports import OpeningRow, add_opening_rows
+from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.editing import check_target, editing
 from uci_proxy.engine.spec import Engine
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
@@ -62,8 +63,8 @@ def make_starter(out: Path, recipe: Recipe, pool: Pool, progress: Progress) -> N
         focus, count = Focus(recipe.nodes, _BROAD), round(_GROWN_SHARE * recipe.games)
         _grow(path, recipe, focus, count, pool, partial(progress, "Analysing"))
         _train(path, recipe, pool, progress)
-        with Book.read(path) as trained, editing(out) as book:
-            _distil(trained, book)
+        with Book.read(path) as trained, editing(out) as update:
+            _distil(trained, update)
     find_traps(out, recipe, pool, progress)
 
 
@@ -98,32 +99,32 @@ def _train(path: Path, recipe: Recipe, pool: Pool, progress: Progress) -> None:
     logistics = Logistics(pool, path.with_suffix(".jsonl"))
     done = train(
         *(path, setup, books, recipe.games, logistics),
-        lambda now: progress("Playing", now.census.games, recipe.games),
+        lambda now: progress("Playing", now.scoreboard.games, recipe.games),
     )
     if done.interrupted:
         raise KeyboardInterrupt
 
 
-def _distil(trained: Book, book: Book) -> None:
+def _distil(trained: Book, update: Update) -> None:
     analyses = dict(all_analyses(trained))
     rows = []
     for record in all_games(trained):
         board, counted = chess.Board(), []
         for ply, move in enumerate(map(chess.Move.from_uci, record.line.moves[: _BROAD.depth])):
             analysis = analyses.get(position_key(board))
-            if analysis and move_key(board, move) in analysis.scores:
+            if analysis and move_key(board, move) in analysis.search.scores:
                 counted.append(ply)
             board.push(move)
         if counted:
             rows.append(opening_row(record.line, record.verdict.result, counted))
-    imports.add_opening_rows(book, rows)
-    imports.recount(book, None, _LEAST_GAMES)
+    add_opening_rows(update.book, rows)
+    recount(update.book, None, _LEAST_GAMES)
     for analysis in analyses.values():
-        add_analysis(book, analysis)
+        update.add_analysis(analysis)
 
 
-def opening_row(line: Line, result: Result, counted: list[int]) -> imports.OpeningRow:
+def opening_row(line: Line, result: Result, counted: list[int]) -> OpeningRow:
     codes = pack_line(line.cut(counted[-1] + 1))
     codes = [code if ply in counted else code | UNCOUNTED for ply, code in enumerate(codes)]
     moves = struct.pack(f"<{len(codes)}H", *codes)
-    return random.getrandbits(63), result.half_points(chess.WHITE), moves, None, None
+    return random.getrandbits(63), result.half_points(chess.WHITE), moves, None, None, None

@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from uci_proxy.game.result import Tally
-from uci_proxy.match.census import Census
 from uci_proxy.match.compare import Comparison
 from uci_proxy.match.estimators import A, Audit, B
 from uci_proxy.match.judge import CLOCK, PAWN
+from uci_proxy.match.scoreboard import Scoreboard
 from uci_proxy.match.setup import Setup
 from uci_proxy.match.standings import Standings
 from uci_proxy.stats.likelihood import mean_under
@@ -14,14 +14,14 @@ from uci_proxy.stats.sample import Z_95, Estimate
 from uci_proxy.stats.sprt import Finding
 
 
-def repeats(census: Census) -> str:
+def repeats(scoreboard: Scoreboard) -> str:
     return (
-        f"only {census.distinct_games} of {census.games} games differ, which says nothing beyond "
-        "this exact setting. Vary them with --nodes, a clock or --openings."
+        f"only {scoreboard.distinct_games} of {scoreboard.games} games differ, which says nothing "
+        "beyond this exact setting. Vary them with --nodes, a clock or --openings."
     )
 
 
-def score_text(tally: Tally) -> str:
+def tally_text(tally: Tally) -> str:
     return f"+{tally.wins} ={tally.draws} -{tally.losses}"
 
 
@@ -35,7 +35,7 @@ def nelo_text(found: Estimate) -> str:
     return f"{found.nelo:+.1f} +-{found.nelo_error:.1f} normalized Elo  LOS {found.los:.1%}"
 
 
-def conditions(setup: Setup, census: Census) -> str:
+def conditions(setup: Setup, scoreboard: Scoreboard) -> str:
     limits, depth = setup.limits, setup.sides[-1].depth
     parts = [
         limits.clock and f"a clock of {limits.clock}",
@@ -44,7 +44,7 @@ def conditions(setup: Setup, census: Census) -> str:
         limits.movetime and f"{limits.movetime} ms a move",
         depth and f"the opponent at depth {depth}",
     ]
-    engines = " and ".join(dict.fromkeys(census.engines.values())) or "No games"
+    engines = " and ".join(dict.fromkeys(scoreboard.engines.values())) or "No games"
     a, b = (side.policy._asdict() for side in setup.sides[:2])
     differences = [
         f" A has {name.replace('_', ' ')} {a[name]}, and B {b[name]}."
@@ -61,13 +61,13 @@ def _games(standings: Standings) -> str:
 
 
 def standing(comparison: Comparison) -> str:
-    standings, scores = comparison.standings, comparison.census.scores
+    standings, scores = comparison.standings, comparison.scoreboard.scores
     lower, upper = standings.test.sprt.bounds
     sides = [] if comparison.setup.judging else [A, B][: 1 + standings.third_party]
     ratios = " / ".join(f"{ratio:.2f}" for ratio in standings.test.llrs)
     parts = [
         _games(standings),
-        *(f"{'AB'[side]} {score_text(scores[side])}" for side in sides),
+        *(f"{'AB'[side]} {tally_text(scores[side])}" for side in sides),
         elo_text(standings.estimate),
         f"LLR {ratios} ({lower:.2f}, {upper:.2f})",
     ]
@@ -76,7 +76,7 @@ def standing(comparison: Comparison) -> str:
 
 def status(comparison: Comparison) -> str:
     """The standing of a running match, with a guess at the time left."""
-    if not comparison.census.games:
+    if not comparison.scoreboard.games:
         return "Calibrating the judge: {} of {} full games".format(*comparison.calibrated)
     left = comparison.seconds_left
     if left and comparison.standings.test.finding is Finding.UNDECIDED:
@@ -84,10 +84,10 @@ def status(comparison: Comparison) -> str:
     return standing(comparison)
 
 
-def fault_lines(setup: Setup, census: Census) -> list[str]:
+def fault_lines(setup: Setup, scoreboard: Scoreboard) -> list[str]:
     return [
         f"Forfeited by {setup.sides[side].name}: {count} x {fault}"
-        for (side, fault), count in sorted(census.faults.items())
+        for (side, fault), count in sorted(scoreboard.faults.items())
     ]
 
 
@@ -98,7 +98,7 @@ def detail_lines(comparison: Comparison) -> list[str]:
 
 def _use_lines(comparison: Comparison) -> list[str]:
     lines = []
-    for side, use in zip(comparison.setup.sides, comparison.census.book_use, strict=True):
+    for side, use in zip(comparison.setup.sides, comparison.scoreboard.book_use, strict=True):
         parts = [f"{use.moves_a_game:.1f} book moves a game"]
         if use.exit_cp is not None:
             parts.append(f"{use.exit_cp:+.0f} cp on leaving the book")
@@ -113,8 +113,8 @@ def _opponent_lines(comparison: Comparison) -> list[str]:
     if len(setup.rounds) < 2:
         return lines
     for index, found in enumerate(comparison.standings.estimates_against(), 2):
-        a, b = (comparison.census.against.get((side, index), Tally()) for side in (A, B))
-        scores = "judged" if setup.judging else f"A {score_text(a)}, B {score_text(b)}"
+        a, b = (comparison.scoreboard.against.get((side, index), Tally()) for side in (A, B))
+        scores = "judged" if setup.judging else f"A {tally_text(a)}, B {tally_text(b)}"
         lines.append(f"Against {setup.sides[index].name}: {scores}; A less B: {elo_text(found)}")
     return lines
 
@@ -150,7 +150,7 @@ def _judge_lines(comparison: Comparison) -> list[str]:
 
 def conclusion(comparison: Comparison, resumable: bool = True) -> str:
     """In logistic Elo alone, whatever the unit of the bounds."""
-    standings, census = comparison.standings, comparison.census
+    standings, scoreboard = comparison.standings, comparison.scoreboard
     a, b = (side.name for side in comparison.setup.sides[:2])
     sprt, sample, found = standings.question.sprt, standings.sample, standings.estimate
     bound0, bound1 = (
@@ -159,7 +159,7 @@ def conclusion(comparison: Comparison, resumable: bool = True) -> str:
     )
     evidence = f"{elo_text(found)} for A, from {_games(standings)}"
     if found.degenerate:
-        score = "" if comparison.setup.judging else f" ({score_text(census.scores[A])} for A)"
+        score = "" if comparison.setup.judging else f" ({tally_text(scoreboard.scores[A])} for A)"
         evidence = f"{_games(standings)}{score} give no reliable Elo"
     match standings.finding:
         case Finding.A_BETTER if sprt.elo0 < 0 and not found.elo_low > 0:
@@ -181,8 +181,8 @@ def conclusion(comparison: Comparison, resumable: bool = True) -> str:
             "No verdict: the games that were played to the end contradict the judge, which gave "
             f"{evidence}. Test these books without --judge-at."
         )
-    if not census.is_varied and census.distinct_games < census.games / 2:
-        return f"No verdict: {repeats(census)}"
+    if not scoreboard.is_varied and scoreboard.distinct_games < scoreboard.games / 2:
+        return f"No verdict: {repeats(scoreboard)}"
     if standings.is_judge_exhausted:
         cure = "Raise --calibration-games, or leave --judge-at out."
         return f"No verdict, as the judge's curve is too uncertain: {evidence}. {cure}"

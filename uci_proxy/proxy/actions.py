@@ -44,7 +44,7 @@ class EndEngine:
 
 
 @dataclass(slots=True)
-class Journal:
+class SaveSteps:
     steps: list[Step]
     urgent: bool = False
     """Must be on disk before the host hears more; other steps may wait a tick."""
@@ -81,7 +81,7 @@ Action = (
     | Log
     | StartEngine
     | EndEngine
-    | Journal
+    | SaveSteps
     | Learn
     | Prepare
     | TickIn

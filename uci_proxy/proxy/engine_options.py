@@ -1,11 +1,20 @@
 """The wrapped engine's options: how they are offered, and what a restarted engine is told."""
 
+import itertools
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from uci_proxy.book.model.context import Context
 from uci_proxy.proxy.options import OPTIONS
 from uci_proxy.uci import leela
-from uci_proxy.uci.lines import setoption_line
-from uci_proxy.uci.options import Declaration, Handshake, is_weakened
+from uci_proxy.uci.lines import host_text, opponent_name, setoption_line
+from uci_proxy.uci.options import (
+    Declaration,
+    Handshake,
+    is_weakened,
+    refused_values,
+    starting_values,
+)
 
 CLASH_PREFIX = "Engine "
 _FOR_US = {
@@ -22,10 +31,19 @@ def engine_side_name(name: str) -> str:
     )
 
 
+class Habits(NamedTuple):
+    is_weakened: bool
+    node_worth: int
+    score_type: str
+    context: Context
+    """Without the effort."""
+
+
 class EngineOptions:
     def __init__(self, configured: Mapping[str, str]) -> None:
         self.handshake = Handshake()
         self._offered = self.handshake
+        self._habits: tuple[Handshake, Habits] | None = None
         self._values: dict[str, tuple[str, str]] = {}
         self._untried: set[str] = set()
         self._withheld: dict[str, tuple[str, str]] = {}
@@ -36,12 +54,23 @@ class EngineOptions:
         return self._values.get(name.lower(), ("", ""))[1]
 
     @property
+    def names(self) -> tuple[str, str]:
+        """The engine's and its opponent's."""
+        return host_text(self.handshake.name), opponent_name(host_text(self.value("UCI_Opponent")))
+
+    @property
     def is_weakened(self) -> bool:
         return is_weakened(self.handshake, self.value)
 
     @property
-    def score_type(self) -> str:
-        return leela.score_type(self.handshake, self.value(leela.SCORE_TYPE))
+    def habits(self) -> Habits:
+        """Worked out only after a change, since every move needs them."""
+        if not self._habits or self._habits[0] is not self.handshake:
+            score_type = leela.score_type(self.handshake, self.value(leela.SCORE_TYPE))
+            context = Context.of(*self.names[::-1], 0, self.is_weakened)
+            found = Habits(self.is_weakened, leela.node_worth(self.handshake), score_type, context)
+            self._habits = self.handshake, found
+        return self._habits[1]
 
     def offer(self) -> list[Declaration]:
         self._offered = self.handshake
@@ -73,28 +102,22 @@ class EngineOptions:
 
     def restore(self, same_engine: bool) -> list[str]:
         """The lines that set up a fresh engine. Another engine gets only what it declares."""
-        options = self.handshake.options
-        lines = [
-            setoption_line(declared.name, "false")
-            for key, declared in options.items()
-            if declared.is_book_switch and key not in self._values
-        ]
-        for key, (name, value) in self._values.items():
-            if declared := options.get(key):
-                if declared.allows(value) and not self._is_other_engines_default(key, value):
-                    lines.append(setoption_line(declared.name, value))
-            elif same_engine and key not in _FOR_US:
-                lines.append(setoption_line(name, value))
-        return lines
+        chosen = {
+            name: value
+            for key, (name, value) in self._values.items()
+            if not self._is_other_engines_default(key, value)
+        }
+        undeclared = {
+            name: chosen[name] for name in chosen if same_engine and self.is_unknown(name)
+        }
+        values = starting_values(self.handshake, chosen) | undeclared
+        return list(itertools.starmap(setoption_line, values.items()))
 
     def problems(self) -> list[str]:
         """The values that this engine does not take."""
-        found = []
-        for key, (name, value) in self._values.items():
-            declared = self.handshake.options.get(key)
-            if self.is_unknown(key) or (declared and not declared.allows(value)):
-                found.append(f"{self.handshake.name} cannot set {name} to '{value}'.")
-        return found
+        chosen = {name: value for key, (name, value) in self._values.items() if key not in _FOR_US}
+        refused = refused_values(self.handshake, chosen)
+        return [f"{self.handshake.name} cannot set {name} to '{chosen[name]}'." for name in refused]
 
     def confirm(self) -> None:
         """The engine has finished a search with these values."""
@@ -114,7 +137,7 @@ class EngineOptions:
     def _keep(self, name: str, value: str) -> None:
         if self._values.get(name.lower()) != (name, value):
             self._untried.add(name.lower())
-        self._values[name.lower()] = (name, value)
+        self._values[name.lower()], self._habits = (name, value), None
 
     def _is_other_engines_default(self, key: str, value: str | None) -> bool:
         """Arena sends back every default; one engine's network file would break another."""

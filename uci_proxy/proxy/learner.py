@@ -8,11 +8,12 @@ from pathlib import Path
 
 import chess
 
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.journals import Journals
-from uci_proxy.book.pending import replay, store_abandoned, store_game
-from uci_proxy.book.score_sides import Probe
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.current import open_for_learning
+from uci_proxy.book.learn.pending import Probe, store_abandoned, store_game
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.journals import PendingGames
+from uci_proxy.book.storage.pending import replay
+from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.host_results import HostResults
 from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.game.record import GameRecord
@@ -39,7 +40,7 @@ class Learner:
         """Games that the book could not take wait in their journals, not in memory."""
         self._games_stored = 0
         self._book: Book | None = None
-        self._journals = Journals(path)
+        self._journals = PendingGames(path)
         self._closing = False
         self._wake = threading.Event()
         self._caught_up: threading.Event | None = None
@@ -71,6 +72,12 @@ class Learner:
         self._caught_up = threading.Event()
         self._askers.append(self._caught_up)
         self._wake.set()
+
+    def wait_for_round(self) -> None:
+        """Until it has tried the book once more."""
+        self._askers.append(done := threading.Event())
+        self._wake.set()
+        done.wait()
 
     def take_caught_up(self) -> threading.Event | None:
         """Set when the latest request is done. Nobody should wait for a book that is stuck."""
@@ -130,7 +137,7 @@ class Learner:
                 self._book.check_in_place()
         except BookError:
             self._close_book()
-        book = self._book = self._book or Book.write(self._path, wait=_LOCK_SECONDS)
+        book = self._book = self._book or open_for_learning(self._path, wait=_LOCK_SECONDS)
         for record in store_abandoned(book, self._probe):
             self._log_game("recovered", record)
         while self._shelved:

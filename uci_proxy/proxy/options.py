@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from uci_proxy.book.policy import Policy
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.errors import UserError
 from uci_proxy.uci.options import EMPTY, Declaration
 

@@ -4,13 +4,14 @@ import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.occasion import Occasion, name_id
-from uci_proxy.book.selection import PAST_DEPTH, OutOfBook
+from uci_proxy.book.choose.selection import PAST_DEPTH
+from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.engine.notes import Request
 from uci_proxy.game.cursor import Cursor
 from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Log, Tell, TickIn, ToEngine, ToHost
@@ -18,14 +19,9 @@ from uci_proxy.proxy.engine_options import EngineOptions
 from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
 from uci_proxy.proxy.review import Review
 from uci_proxy.proxy.tracker import Tracker
-from uci_proxy.uci.effort import UNLIMITED, effort_of
-from uci_proxy.uci.leela import as_centipawns, node_worth
 from uci_proxy.uci.lines import (
     Go,
     best_move,
-    final_evaluation,
-    host_text,
-    opponent_name,
     parse_position,
 )
 
@@ -45,13 +41,14 @@ class BookMove(NamedTuple):
     ponder: chess.Move | None = None
 
 
-AskBook = Callable[[chess.Board, Occasion, bool], BookMove | OutOfBook]
-"""Takes the position, the occasion, and whether a move to ponder on is wanted."""
+AskBook = Callable[[chess.Board, Context, bool], BookMove | OutOfBook]
+"""Takes the position, the context, and whether a move to ponder on is wanted."""
 
 
 @dataclass(slots=True)
-class Search:
+class PendingGo:
     go: Go
+    request: Request
     started: float
     is_play: bool
     """Part of a game rather than analysis; a ponder search only after its `ponderhit`."""
@@ -68,7 +65,7 @@ class Player:
     def __init__(
         self, actions: list[Action], settings: Settings, options: EngineOptions, ask_book: AskBook
     ) -> None:
-        self.search: Search | None = None
+        self.search: PendingGo | None = None
         self.tracker = Tracker(actions)
         self._actions = actions
         self._settings = settings
@@ -121,9 +118,12 @@ class Player:
         if self._review.steps_back:
             self.tracker.drop_lone_search()
         not_play = self._why_not_play(go)
-        answer = OutOfBook(not_play) if not_play else self._consult_book(go)
+        request = Request.of(go.words, self._cursor.board.turn, self._options.habits.node_worth)
+        answer = OutOfBook(not_play) if not_play else self._consult_book(go, request.effort)
         book_move = answer if isinstance(answer, BookMove) else None
-        self.search = search = Search(go, now, not not_play, book_move, now + _BEGIN_SECONDS)
+        self.search = search = PendingGo(
+            go, request, now, not not_play, book_move, now + _BEGIN_SECONDS
+        )
         if isinstance(answer, OutOfBook):
             self._actions += [ToEngine(line), Log(f"book not used: {answer.reason}")]
         if go.ponder or (not_play and not_play != _GAME_OVER):
@@ -145,7 +145,7 @@ class Player:
             return _GAME_OVER
         return ""
 
-    def _consult_book(self, go: Go) -> BookMove | OutOfBook:
+    def _consult_book(self, go: Go, effort: int) -> BookMove | OutOfBook:
         if not self._settings[OWN_BOOK]:
             return OutOfBook("OwnBook is false")
         if "searchmoves" in go.words:
@@ -153,22 +153,12 @@ class Player:
         board = self._cursor.board
         if board.ply() >= self._settings.policy.depth:
             return PAST_DEPTH
-        engine, opponent = self._names()
-        effort = self._effort(go)
-        occasion = Occasion(name_id(opponent), name_id(engine), effort)
-        return self._ask_book(board, occasion, self._is_on("Ponder"))
+        opponent, engine, _ = self._options.habits.context
+        return self._ask_book(board, Context(opponent, engine, effort), self._is_on("Ponder"))
 
-    def _effort(self, go: Go) -> int:
-        if self._options.is_weakened:
-            return UNLIMITED
-        return effort_of(go.words, self._cursor.board.turn, node_worth(self._options.handshake))
-
-    def _names(self) -> tuple[str, str]:
-        return _names(self._options.handshake.name, self._options.value("UCI_Opponent"))
-
-    def _clock_started(self, search: Search) -> None:
+    def _clock_started(self, search: PendingGo) -> None:
         if search.is_play and self._settings[LEARN]:
-            self.tracker.asked(self._cursor.line, *self._names(), self._options.is_weakened)
+            self.tracker.asked(self._cursor.line, search.request, self._options)
         if search.book_move:
             self._play_book_move(search.book_move)
 
@@ -231,23 +221,22 @@ class Player:
             # Depth 0 keeps the score out of Cute Chess's adjudication; fastchess needs a score.
             ToHost(f"info depth 0 score cp {cp} pv {uci}"),
         ]
-        self._answer(f"bestmove {uci} ponder {ponder}" if ponder else f"bestmove {uci}", Note(True))
+        assert self.search
+        line = f"bestmove {uci} ponder {ponder}" if ponder else f"bestmove {uci}"
+        self._answer(line, self.search.request.book_note())
 
     def bestmove(self, line: str) -> None:
         """The engine's answer to the current search."""
-        assert self.search
-        if self.search.go.ponder and self.search.stopped is None:
-            self.search.early_answer = line
+        search, habits = self.search, self._options.habits
+        assert search
+        if search.go.ponder and search.stopped is None:
+            search.early_answer = line
             return
-        cp, mate, depth, _ = final_evaluation(list(self.search.infos))
-        cp = None if cp is None else as_centipawns(cp, self._options.score_type)
-        self._answer(line, Note(False, cp, mate, depth, self._full_effort(self.search)))
-
-    def _full_effort(self, search: Search) -> int | None:
-        """None unless the move is the engine's free choice, at its full strength."""
-        effort = self._effort(search.go)
         is_cut = search.stopped is not None or "searchmoves" in search.go.words
-        return None if is_cut or effort == UNLIMITED else effort
+        is_free = not (is_cut or habits.is_weakened)
+        self._answer(
+            line, search.request.search_note(list(search.infos), is_free, habits.score_type)
+        )
 
     def _answer(self, line: str, note: Note) -> None:
         search, self.search = self.search, None
@@ -287,11 +276,6 @@ class Player:
             if search.stopped is not None:
                 search.stopped = now
                 self._order("stop", now)
-
-
-@lru_cache(maxsize=4)
-def _names(engine: str, opponent: str) -> tuple[str, str]:
-    return host_text(engine), opponent_name(host_text(opponent))
 
 
 def _has_no_move(board: chess.Board) -> bool:

@@ -27,7 +27,7 @@ from uci_proxy.proxy.supervisor import State, Supervisor
 from uci_proxy.uci.lines import first_word, host_text, parse_setoption
 
 if TYPE_CHECKING:
-    from uci_proxy.proxy.player import AskBook, Player, Search
+    from uci_proxy.proxy.player import AskBook, PendingGo, Player
 
 STOP_SECONDS = 5.0
 QUIT_SECONDS = 2.0
@@ -74,7 +74,7 @@ class Session:
         return Player(self._actions, self._settings, self._options, self._ask_book)
 
     @property
-    def _search(self) -> "Search | None":
+    def _search(self) -> "PendingGo | None":
         return self._player.search if "_player" in self.__dict__ else None
 
     @property
@@ -142,7 +142,7 @@ class Session:
                 self._player.watch(now)
         return self._quit_if_due(now)
 
-    def _stop_deadline(self, search: "Search") -> float:
+    def _stop_deadline(self, search: "PendingGo") -> float:
         """Some engines load their network or tables on the first `go`, and read nothing then."""
         assert search.stopped is not None
         may_be_loading = not (self._engine.has_searched or search.infos)

@@ -7,18 +7,20 @@ from typing import Any
 
 import chess
 
-from uci_proxy.book.evidence import MARK_NAMES, evidence_at
-from uci_proxy.book.experience import ORIGIN_NAMES
-from uci_proxy.book.explain import explain
-from uci_proxy.book.history import games_page, replies_met
-from uci_proxy.book.occasion import ANYONE
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book
-from uci_proxy.book.walking import likeliest_lines
-from uci_proxy.game.depths import score_text, table_score
+from uci_proxy.book.choose.explain import explain
+from uci_proxy.book.choose.selection import usual_context
+from uci_proxy.book.choose.walking import likeliest_lines
+from uci_proxy.book.model.context import ANYONE
+from uci_proxy.book.model.evidence import MARK_NAMES, Ending
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.cache import Node, tallies_at
+from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.history import games_page
+from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
+from uci_proxy.game.search import score_text
 from uci_proxy.report.overview import Overview, overview
 from uci_proxy.report.pages import render, write_page
 from uci_proxy.report.score_charts import book_length_chart, course_chart
@@ -30,9 +32,10 @@ _SAVED_POSITIONS = 250
 
 def panel(book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE) -> str:
     """The table of one position's moves."""
-    report = explain(book, board, policy, opponent)
+    report = explain(book, board, policy, usual_context(book, opponent))
     ends = [end for move in report.moves for end in move.interval or ()]
-    met = replies_met(book, position_key(board), opponent)
+    tallies = tallies_at(book, Node(position_key(board), False), opponent)
+    met = {text: (own[Ending.RESULT], own[Ending.STANDING]) for text, own in tallies.items()}
     return render(
         "position",
         report=report,
@@ -41,7 +44,6 @@ def panel(book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE
         side=chess.COLOR_NAMES[board.turn].title(),
         outcome=board.outcome(),
         marks=MARK_NAMES,
-        origins=ORIGIN_NAMES,
         least_trap=LEAST_TRAP,
     )
 
@@ -62,7 +64,7 @@ def games_html(records: list[GameRecord], page: int = 0, has_more: bool = False)
 
 def game_facts(record: GameRecord) -> dict[str, Any]:
     notes = {
-        ply: "book" if note.book else score_text(table_score(note.cp, note.mate))
+        ply: "book" if note.book else score_text(note.score or 0)
         for ply, note in record.notes.items()
         if note.book or note.cp is not None or note.mate is not None
     }
@@ -80,7 +82,9 @@ def plies(line: Line) -> Iterator[tuple[str, str, str]]:
 def write_book_page(book: Book, policy: Policy, out: Path) -> None:
     """The overview, the latest games and the likeliest positions, as a graph for the script."""
     found, records = overview(book), games_page(book, 0, GAMES_A_PAGE)
-    lines = list(itertools.islice(likeliest_lines(book, policy), _SAVED_POSITIONS))
+    lines = list(
+        itertools.islice(likeliest_lines(book, policy, usual_context(book)), _SAVED_POSITIONS)
+    )
     lines += [own.line for group in (found.risen, found.fallen, found.exits) for own in group]
     panels, onward = {}, []
     for line in lines:
@@ -102,5 +106,8 @@ def write_book_page(book: Book, policy: Policy, out: Path) -> None:
 
 def _listed_moves(book: Book, board: chess.Board) -> Iterator[chess.Move]:
     position = position_key(board)
-    texts = [*evidence_at(book, position), *replies_met(book, position, ANYONE)]
+    texts = [
+        *evidence_at(book, position),
+        *(move for ours in (True, False) for move in tallies_at(book, Node(position, ours))),
+    ]
     return filter(None, (legal_move(board, text) for text in texts))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.history import Outcome, games_of, outcomes
-from uci_proxy.book.store import Book
-from uci_proxy.book.visits import half_points, searched_plies
+from uci_proxy.book.learn.visits import first_searches
+from uci_proxy.book.storage.history import Outcome, games_of, outcomes
+from uci_proxy.book.storage.store import Book
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.result import Source, Tally
+from uci_proxy.game.result import Result, Source, Tally
 from uci_proxy.stats.bootstrap import Figure
 from uci_proxy.stats.trend import Course, change, course, shift_z
 
@@ -139,8 +139,8 @@ def overview(book: Book) -> Overview:
 
 
 def _points(record: GameRecord) -> float | None:
-    half = None if record.verdict.source is Source.INFERRED else half_points(record)
-    return None if half is None else half / 2
+    result, _, _, forfeit, _ = record.verdict
+    return None if forfeit or result is Result.UNKNOWN else result.half_points(record.color) / 2
 
 
 def _choices(records: Sequence[GameRecord]) -> dict[Line, list[float | None]]:
@@ -182,7 +182,7 @@ def _book_moves(records: Sequence[GameRecord]) -> dict[str, Counter[int]]:
 
 def _exits(records: Sequence[GameRecord]) -> list[Exit]:
     """A growing book seldom ends twice in one place, so lines are cut until they repeat."""
-    scored = [own for own in records if searched_plies(own) and _points(own) is not None]
+    scored = [own for own in records if first_searches(own) and _points(own) is not None]
     for most in _EXIT_PLIES:
         found: dict[tuple[Line, bool], list[GameRecord]] = {}
         for record in scored:

@@ -14,7 +14,7 @@ import chess.svg
 import jinja2
 from markupsafe import Markup
 
-from uci_proxy.book.partial import partial_file
+from uci_proxy.book.storage.partial import partial_file
 from uci_proxy.game.line import Line
 from uci_proxy.report.plotting import Chart, chart_svg
 from uci_proxy.stats.trend import tally_score

@@ -13,7 +13,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from uci_proxy.book.partial import partial_file
+from uci_proxy.book.storage.partial import partial_file
 
 BLUE, ORANGE, GREEN, PINK, SKY, RED = (
     *("#0072b2", "#d98a00", "#009e73"),

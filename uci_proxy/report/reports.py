@@ -27,13 +27,13 @@ def _deciding(history: History) -> tuple[list[Opening], list[Opening]]:
 def _test(comparison: Comparison) -> dict[str, Any]:
     return {
         "standings": comparison.standings,
-        "census": comparison.census,
+        "scoreboard": comparison.scoreboard,
         "sides": comparison.setup.sides,
         "conclusion": wording.conclusion(comparison),
         "question": outset.question(comparison.standings),
         "details": wording.detail_lines(comparison),
-        "conditions": wording.conditions(comparison.setup, comparison.census),
-        "faults": wording.fault_lines(comparison.setup, comparison.census),
+        "conditions": wording.conditions(comparison.setup, comparison.scoreboard),
+        "faults": wording.fault_lines(comparison.setup, comparison.scoreboard),
         "charts": comparison_charts(comparison),
         "openings": _deciding(comparison.history),
     }
@@ -53,8 +53,8 @@ def write_training(out: Path, book: Path, setup: Setup, done: Training) -> None:
         "training",
         name=book.name,
         done=done,
-        conditions=wording.conditions(setup, done.census),
-        faults=wording.fault_lines(setup, done.census),
+        conditions=wording.conditions(setup, done.scoreboard),
+        faults=wording.fault_lines(setup, done.scoreboard),
         charts=charts,
         openings=_deciding(done.history),
         test=done.gate and _test(done.gate),

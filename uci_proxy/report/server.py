@@ -13,17 +13,17 @@ from wsgiref.util import shift_path_info
 import flask
 from waitress.server import create_server
 
-from uci_proxy.book.book_error import BookError
-from uci_proxy.book.games import with_claim
-from uci_proxy.book.history import games_page
-from uci_proxy.book.opponents import known_opponents
-from uci_proxy.book.pending import read_for_people
-from uci_proxy.book.policy import Policy
-from uci_proxy.book.store import Book
+from uci_proxy.book.learn.current import read_current
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.games import find_game
+from uci_proxy.book.storage.history import games_page
+from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.opponents import known_opponents
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pasted import pasted_line
 from uci_proxy.game.line import Line
-from uci_proxy.game.written import typed_position
+from uci_proxy.game.pgn_game import typed_position
 from uci_proxy.report import explorer
 from uci_proxy.report.overview import overview
 from uci_proxy.report.pages import render
@@ -59,7 +59,7 @@ def _policy(asked: dict[str, Any], policy: Policy) -> Policy:
 def _position(book: Book, asked: dict[str, Any], policy: Policy) -> dict[str, Any]:
     game = None
     if asked.get("game"):
-        if not (found := with_claim(book, asked["game"])):
+        if not (found := find_game(book, asked["game"])):
             raise ValueError("this book has no such game")
         game = explorer.game_facts(found[0])
     line = found[0].line if game and found else _line(asked)
@@ -88,13 +88,13 @@ def application(path: Path, policy: Policy) -> flask.Flask:
 
     @app.get("/opponents")
     def opponents() -> list[tuple[int, str]]:
-        with read_for_people(path) as book:
+        with read_current(path) as book:
             named = {who: name for who, name in known_opponents(book) if who}
         return list(named.items())[:_MOST_OPPONENTS]
 
     @app.post("/position")
     def position() -> dict[str, Any]:
-        with read_for_people(path) as book:
+        with read_current(path) as book:
             return _position(book, flask.request.get_json(), policy)
 
     @app.post("/read")
@@ -104,7 +104,7 @@ def application(path: Path, policy: Policy) -> flask.Flask:
 
     @functools.lru_cache(maxsize=1)
     def overview_at(_revision: str) -> str:
-        with read_for_people(path) as book:
+        with read_current(path) as book:
             found = overview(book)
         return explorer.overview_html(found)
 
@@ -115,7 +115,7 @@ def application(path: Path, policy: Policy) -> flask.Flask:
     @app.get("/games")
     def games() -> str:
         number, size = max(0, flask.request.args.get("page", 0, int)), explorer.GAMES_A_PAGE
-        with read_for_people(path) as book:
+        with read_current(path) as book:
             records = games_page(book, number * size, size + 1)
         return explorer.games_html(records[:size], number, len(records) > size)
 

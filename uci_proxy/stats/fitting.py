@@ -15,7 +15,7 @@ _FARTHEST = 12.0
 """A parameter that runs this far from its start has no maximum."""
 
 
-class _Terms(NamedTuple):
+class Terms(NamedTuple):
     """For each observation: its log-likelihood, the gradient, and Fisher's information."""
 
     likelihood: np.ndarray
@@ -23,10 +23,10 @@ class _Terms(NamedTuple):
     information: np.ndarray
 
 
-def _fit(
-    terms_at: Callable[[np.ndarray], _Terms], start: np.ndarray, games: np.ndarray
-) -> np.ndarray | None:
-    """By Fisher scoring. The estimate, and below it the replicates', each one step from it."""
+def maximum(
+    terms_at: Callable[[np.ndarray], Terms], start: np.ndarray
+) -> tuple[np.ndarray, Terms] | None:
+    """By Fisher scoring."""
     point, terms = start, terms_at(start)
     for _ in range(_MOST_STEPS):
         information = terms.information.sum(axis=0)
@@ -41,27 +41,43 @@ def _fit(
                 break
             step /= 2
         else:
-            gradients = resampled_sums(games, terms.gradient)[..., None]
-            inverses = np.linalg.pinv(resampled_sums(games, terms.information))
-            return np.asarray(point + (inverses @ gradients)[..., 0])
+            return point, terms
     return None
 
 
-def fit_curve(cps: np.ndarray, points: np.ndarray, games: np.ndarray) -> Figure | None:
-    """The slope, per centipawn. A free intercept keeps the opponents' strength out of it."""
-    inputs = np.column_stack([cps / 100, np.ones(len(cps))])
-    squares = inputs[:, :, None] * inputs[:, None, :]
+def _fit(
+    terms_at: Callable[[np.ndarray], Terms], start: np.ndarray, games: np.ndarray
+) -> np.ndarray | None:
+    """The estimate, and below it the replicates', each one step from it."""
+    if not (found := maximum(terms_at, start)):
+        return None
+    gradients = resampled_sums(games, found[1].gradient)[..., None]
+    inverses = np.linalg.pinv(resampled_sums(games, found[1].information))
+    return np.asarray(found[0] + (inverses @ gradients)[..., 0])
 
-    def terms_at(point: np.ndarray) -> _Terms:
+
+def logistic_terms(
+    inputs: np.ndarray, points: np.ndarray, precision: float = 0.0
+) -> Callable[[np.ndarray], Terms]:
+    """Of a logistic regression. Each observation bears its share of a normal prior around 0."""
+    squares, share = inputs[:, :, None] * inputs[:, None, :], precision / len(points)
+
+    def terms_at(point: np.ndarray) -> Terms:
         logits = inputs @ point
         scores = 0.5 + np.tanh(logits / 2) / 2
-        return _Terms(
-            points * logits - np.logaddexp(0, logits),
-            inputs * (points - scores)[:, None],
-            squares * (scores * (1 - scores))[:, None, None],
+        return Terms(
+            points * logits - np.logaddexp(0, logits) - share * point @ point / 2,
+            inputs * (points - scores)[:, None] - share * point,
+            squares * (scores * (1 - scores))[:, None, None] + share * np.eye(len(point)),
         )
 
-    fitted = _fit(terms_at, np.zeros(2), games)
+    return terms_at
+
+
+def fit_slope(cps: np.ndarray, points: np.ndarray, games: np.ndarray) -> Figure | None:
+    """Per centipawn. A free intercept keeps the opponents' strength out of it."""
+    inputs = np.column_stack([cps / 100, np.ones(len(cps))])
+    fitted = _fit(logistic_terms(inputs, points), np.zeros(2), games)
     return None if fitted is None else Figure.of(fitted[:, 0] / 100)
 
 
@@ -72,7 +88,7 @@ def fit_skill(gaps: Sequence[Sequence[float]], games: np.ndarray) -> tuple[Figur
     flat = np.concatenate(gaps)
     logs = np.log(np.where(flat > 0, flat, 1))
 
-    def terms_at(point: np.ndarray) -> _Terms:
+    def terms_at(point: np.ndarray) -> Terms:
         """The parameters are logarithms, which keeps both positive."""
         power = np.exp(point[1])
         exponents = np.minimum(power * (logs - point[0]), 200)
@@ -84,7 +100,7 @@ def fit_skill(gaps: Sequence[Sequence[float]], games: np.ndarray) -> tuple[Figur
         pulls -= np.add.reduceat(chances[:, None] * pulls, firsts)[owners]
         spread = (chances[:, None] * pulls)[:, :, None] * pulls[:, None, :]
         likelihood = -rarities[firsts] - np.log(totals)
-        return _Terms(likelihood, pulls[firsts], np.add.reduceat(spread, firsts))
+        return Terms(likelihood, pulls[firsts], np.add.reduceat(spread, firsts))
 
     fitted = _fit(terms_at, np.log(USUAL_SKILL), games)
     if fitted is None:

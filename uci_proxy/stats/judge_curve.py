@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-_STEPS = 25
+from uci_proxy.stats.fitting import logistic_terms, maximum
+
 _PRIOR_PRECISION = 0.1
 """Far too weak to matter, except that it keeps one-sided games from an endless slope."""
 
@@ -35,14 +36,14 @@ def _logistic(values: np.ndarray) -> np.ndarray:
     return np.asarray(0.5 + np.tanh(values / 2) / 2)
 
 
-def fit_curve(features: Sequence[Sequence[float]], points: Sequence[float]) -> JudgeCurve:
+def fit_curve(features: Sequence[Sequence[float]], points: Sequence[float]) -> JudgeCurve | None:
     """Draws make scores vary less than wins and losses would, so the covariance is a sandwich."""
     rows, scores = np.array(features), np.array(points)
-    weights, prior = np.zeros(rows.shape[1]), _PRIOR_PRECISION * np.eye(rows.shape[1])
-    for _ in range(_STEPS):
-        expected = _logistic(rows @ weights)
-        inverse = np.linalg.inv((rows.T * expected * (1 - expected)) @ rows + prior)
-        misses = scores - expected
-        weights = weights + inverse @ (rows.T @ misses - prior @ weights)
-    covariance = inverse @ ((rows.T * misses**2) @ rows) @ inverse
-    return JudgeCurve(weights, covariance, float(np.mean(misses**2)))
+    terms_at = logistic_terms(rows, scores, _PRIOR_PRECISION)
+    if not (found := maximum(terms_at, np.zeros(rows.shape[1]))):
+        return None
+    weights, (_, gradients, information) = found
+    inverse, misses = np.linalg.inv(information.sum(axis=0)), scores - _logistic(rows @ weights)
+    return JudgeCurve(
+        weights, inverse @ gradients.T @ gradients @ inverse, float(np.mean(misses**2))
+    )

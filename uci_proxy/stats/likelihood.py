@@ -24,6 +24,9 @@ class Model(StrEnum):
 def llr(sample: Sample | JudgedSample, elo0: float, elo1: float, model: Model) -> float:
     if isinstance(sample, JudgedSample):
         return sample.llr(mean_under(sample, elo0, model), mean_under(sample, elo1, model))
+    if sample.counts > sample.counts[::-1]:
+        # Rounding would otherwise treat A and B differently where nearly all games end alike.
+        return llr(sample._replace(counts=sample.counts[::-1]), -elo0, -elo1, model)
     return _misfit(sample, elo0, model) - _misfit(sample, elo1, model)
 
 

@@ -1,6 +1,7 @@
 """Results as a distribution over scores, and the Elo that they suggest."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
@@ -104,11 +105,13 @@ class Estimate(NamedTuple):
     """The results are too few or too one-sided for these figures to mean anything."""
 
 
-def estimate(sample: Summary, stop: Stop | None = None) -> Estimate:
-    """With `stop`, for a sample whose size a sequential test chose."""
+def estimate(sample: Summary, stops: Sequence[Stop] = ()) -> Estimate:
+    """With `stops`, for a sample whose size a sequential test chose."""
     mean, error = sample.mean, sample.error
-    if stop and sample.is_telling:
-        low, mean, high, los = allowing_for(stop, mean, error, sample.size)
+    if stops and sample.is_telling:
+        found = [allowing_for(stop, mean, error, sample.size) for stop in stops]
+        low, high = found[-1][0], found[0][2]
+        mean, los = (statistics.fmean(own[index] for own in found) for index in (1, 3))
     else:
         low, high = mean - Z_95 * error, mean + Z_95 * error
         los = NormalDist().cdf((mean - 0.5) / error)

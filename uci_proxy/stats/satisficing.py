@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from uci_proxy.stats.bootstrap import Figure, resampled_means
-from uci_proxy.stats.fitting import fit_curve, fit_skill
+from uci_proxy.stats.fitting import fit_skill, fit_slope
 from uci_proxy.stats.swing import satisficing_depth
 
 LEAST_ERRORS = 30
@@ -86,7 +86,7 @@ def slope_of(choices: Sequence[Choice]) -> Figure | None:
     if _count_games(scored) < LEAST_CURVE_GAMES or len({c.points for c in scored}) < 2:
         return None
     cps, points = np.array([(choice.cp, choice.points) for choice in scored], float).T
-    return fit_curve(cps, points, _games(scored))
+    return fit_slope(cps, points, _games(scored))
 
 
 def _shortage(errors: Sequence[Choice], kind: str) -> str | None:

@@ -101,18 +101,22 @@ class SequentialTest:
                     if may_decide:
                         self._decisions[index] = test.decide(self.llrs[index])
 
-    def stop(self, sample: Sample | JudgedSample) -> Stop | None:
+    def stops(self, sample: Sample | JudgedSample) -> list[Stop]:
         """Where it stands between its bounds, given the sample that it last saw.
 
-        None where a three-way test found no difference, since that favours neither side.
+        Where a three-way test found no difference, its upper test comes first and then its lower.
         """
-        if self.finding is Finding.NO_DIFFERENCE:
-            return None
-        leading = max(range(len(self._tests)), key=self.llrs.__getitem__)
+        indexes = range(len(self._tests))
+        if self.finding is not Finding.NO_DIFFERENCE:
+            indexes = range(leading := max(indexes, key=self.llrs.__getitem__), leading + 1)
+        stops = (self._stop(sample, index) for index in indexes)
+        return [stop for stop in stops if stop.scores[0] != stop.scores[1]]
+
+    def _stop(self, sample: Sample | JudgedSample, leading: int) -> Stop:
         test = self._tests[leading]
         low, high = (mean_under(sample, elo, test.model) for elo in (test.elo0, test.elo1))
         crossed = {Decision.H0: -1, Decision.CONTINUE: 0, Decision.H1: 1}[self._decisions[leading]]
-        return Stop((low, high), test.bounds, crossed) if low != high else None
+        return Stop((low, high), test.bounds, crossed)
 
     @property
     def finding(self) -> Finding:

@@ -1,39 +1,39 @@
 """One scale for the size of a search, whatever limits it: roughly Stockfish's nodes."""
 
 import itertools
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 PER_MILLISECOND = 1000
 UNLIMITED = 10**15
 MOVES_TO_GO = 30
-_AT_DEPTH_0 = 150
-_PER_PLY = 1.6
-_DEEPEST = 50
+_DEEPEST = 60
 
 
 def effort_at_depth(depth: int) -> int:
-    return round(_AT_DEPTH_0 * _PER_PLY ** min(depth, _DEEPEST))
+    """Stockfish 15.1 in opening positions, whose tree grows more slowly from depth 12 on."""
+    plies = min(depth, _DEEPEST) - 12
+    return round(45_000 * (1.87 if plies < 0 else 1.41) ** plies)
 
 
 def depth_at_effort(effort: int) -> int:
-    return max(1, round(math.log(effort / _AT_DEPTH_0, _PER_PLY)))
+    return min(range(1, _DEEPEST), key=lambda depth: abs(effort_at_depth(depth) - effort))
 
 
-def effort_of(go: Sequence[str], white: bool, node_worth: int = 1) -> int:
-    """`go` is the words of a go line. An engine with other nodes has other depths too."""
-    numbers = {
-        word: int(value)
-        for word, value in itertools.pairwise(go)
-        if value.isdecimal() and len(value) < 15
-    }
-    nodes, milliseconds = numbers.get("nodes", 0), numbers.get("movetime", 0)
+def limits_of(go: Sequence[str]) -> dict[str, int]:
+    """`go` is the words of a go line."""
+    pairs = itertools.pairwise(go)
+    return {word: int(value) for word, value in pairs if value.isdecimal() and len(value) < 15}
+
+
+def effort_of(limits: Mapping[str, int], white: bool, node_worth: int = 1) -> int:
+    """What the limits allow. An engine with other nodes has other depths too."""
+    nodes, milliseconds = limits.get("nodes", 0), limits.get("movetime", 0)
     sizes = [UNLIMITED, node_worth * nodes, PER_MILLISECOND * milliseconds]
-    if "depth" in numbers and node_worth == 1:
-        sizes.append(effort_at_depth(numbers["depth"]))
+    if "depth" in limits and node_worth == 1:
+        sizes.append(effort_at_depth(limits["depth"]))
     clock, increment = ("wtime", "winc") if white else ("btime", "binc")
-    if clock in numbers:
-        moves = min(numbers.get("movestogo") or MOVES_TO_GO, MOVES_TO_GO)
-        share = PER_MILLISECOND * numbers[clock] // moves
-        sizes.append(1 + share + PER_MILLISECOND * numbers.get(increment, 0))
+    if clock in limits:
+        moves = min(limits.get("movestogo") or MOVES_TO_GO, MOVES_TO_GO)
+        share = PER_MILLISECOND * limits[clock] // moves
+        sizes.append(1 + share + PER_MILLISECOND * limits.get(increment, 0))
     return min(filter(None, sizes))

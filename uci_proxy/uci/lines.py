@@ -13,10 +13,10 @@ _SETOPTION = re.compile(r"\s*setoption\s+name\s+(.+?)(?:\s+value(?:\s+(.*?))?)?\
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})(\s+(?:lower|upper)bound)?")
 _DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 _OTHER_LINE = re.compile(r"\s(?:string|multipv\s+(?!1\b)\d+)\b")
-_NODES = re.compile(r"\snodes\s+(\d{1,18})")
+_NODES = re.compile(r"\snodes\s+(\d{1,15})")
 _RANK = re.compile(r"\smultipv\s+(\d{1,9})")
 _MOVES = re.compile(r"\spv\s+(\S+)((?:\s+[a-h][1-8][a-h][1-8]\w?)*)")
-_OPPONENT = re.compile(r"\S+\s+\S+\s+(?:computer|human)(?:\s+|$)(.*)", re.IGNORECASE)
+_OPPONENT = re.compile(r"\S+\s+(?:(\d{1,5})|\S+)\s+(?:computer|human)(?:\s+|$)(.*)", re.IGNORECASE)
 _LONGEST_MESSAGE = 2000
 _GO_NUMBERS = frozenset(
     ["wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"]
@@ -81,8 +81,13 @@ def setoption_line(name: str, value: str | None) -> str:
 def opponent_name(value: str) -> str:
     """The name in a UCI_Opponent value, which begins with a title, a rating and a kind."""
     found = _OPPONENT.match(value)
-    name = (found[1] if found else value).strip()
+    name = (found[2] if found else value).strip()
     return "" if name.lower() in (EMPTY, "none") else name
+
+
+def opponent_rating(value: str) -> int | None:
+    found = _OPPONENT.match(value)
+    return int(found[1]) or None if found and found[1] else None
 
 
 def best_move(line: str) -> str:

@@ -1,7 +1,7 @@
 """Option declarations, as a handshake carries them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 EMPTY = "<empty>"
@@ -95,6 +95,21 @@ class Handshake:
                     return False
                 self.options[declaration.name.lower()] = declaration
         return True
+
+
+def starting_values(handshake: Handshake, chosen: Mapping[str, str]) -> dict[str, str]:
+    """What a fresh engine is told: its own book off, and those chosen values that it takes."""
+    options = handshake.options
+    values = {own.name: "false" for own in options.values() if own.is_book_switch}
+    for name, value in chosen.items():
+        if (declared := options.get(name.lower())) and declared.allows(value):
+            values[declared.name] = value
+    return values
+
+
+def refused_values(handshake: Handshake, chosen: Mapping[str, str]) -> list[str]:
+    declared = {name: handshake.options.get(name.lower()) for name in chosen}
+    return [name for name, own in declared.items() if not own or not own.allows(chosen[name])]
 
 
 STAND_IN_NAME = "built-in stand-in"

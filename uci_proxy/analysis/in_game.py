@@ -1,0 +1,75 @@
+"""Analysis during a training game, paid for by the time that games take.
+
+The choice takes the analysis in at once, so the book grows along replies that were really made.
+"""
+
+import time
+
+import chess
+
+from uci_proxy.analysis.analyst import Analyst
+from uci_proxy.analysis.priority import need
+from uci_proxy.book.learn.backup import evidence_with
+from uci_proxy.book.model.evidence import Evidence
+from uci_proxy.book.storage.analyses import analysis_at
+from uci_proxy.book.storage.cache import Node, tallies_at
+from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.store import Book
+from uci_proxy.errors import UserError
+from uci_proxy.game.keys import position_key
+from uci_proxy.game.line import Line
+from uci_proxy.game.search import Analysis
+
+_REMEMBERED = 10_000
+
+
+class InGameAnalyst:
+    def __init__(self, analyst: Analyst, effort: int, share: float) -> None:
+        self._analyst, self._effort, self._share = analyst, effort, share
+        self._credit, self._is_checked = 0.0, False
+        self._done: dict[int, Analysis] = {}
+        """The book that a worker reads lags behind what the worker has found."""
+        self._new: list[Analysis] = []
+        self._seconds = 0.0
+
+    def evidence(self, book: Book, board: chess.Board) -> dict[str, Evidence] | None:
+        """With a new analysis, if the position needs one and there is time for it."""
+        if self._credit <= 0:
+            return None
+        position = position_key(board)
+        moves = evidence_at(book, position)
+        effort, lines, urgency = need(moves, analysis_at(book, position), self._effort)
+        tallies = tallies_at(book, Node(position, True)).values()
+        if (1 + sum(tally.games for own in tallies for tally in own)) * urgency < 1:
+            return None
+        if position not in self._done or self._done[position].search.asked < effort:
+            self._analyse(position, board, effort, lines)
+        done = self._done.get(position)
+        return evidence_with(book, position, done.search) if done else None
+
+    def _analyse(self, position: int, board: chess.Board, effort: int, lines: int) -> None:
+        if len(self._done) >= _REMEMBERED:
+            self._done.clear()
+        started = time.perf_counter()
+        try:
+            if not self._is_checked:
+                self._analyst.check()
+                self._is_checked = True
+            self._done[position] = self._analyst.analyse(Line.of(board), effort, lines)
+            self._new.append(self._done[position])
+        except UserError:
+            # The game can do without it, and the lost time keeps further attempts rare.
+            self._analyst.close()
+        seconds = time.perf_counter() - started
+        self._credit -= seconds
+        self._seconds += seconds
+
+    def end_game(self, seconds: float) -> tuple[tuple[Analysis, ...], float]:
+        """Takes the game's whole time. Returns its analyses and the time that went to them."""
+        found, spent = tuple(self._new), self._seconds
+        self._new, self._seconds = [], 0.0
+        self._credit += self._share * (seconds - spent)
+        return found, spent
+
+    def close(self) -> None:
+        self._analyst.close()

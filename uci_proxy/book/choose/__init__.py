@@ -1,0 +1,1 @@
+"""From a book's rows to a move."""

@@ -1,0 +1,94 @@
+"""Ask a book for a move. The proxy, matches and training all come through here."""
+
+import random
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import chess
+
+from uci_proxy.book.choose.traps import with_traps
+from uci_proxy.book.model.context import ANY_CONTEXT, ANYONE, Context, engine_family
+from uci_proxy.book.model.evidence import Evidence
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook, Posterior, playable
+from uci_proxy.book.model.sampling import pick
+from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.store import Book
+from uci_proxy.game.keys import legal_move, position_key
+
+PAST_DEPTH = OutOfBook("past BookDepth")
+_ILLEGAL = OutOfBook("the book's moves here are illegal")
+
+
+class Candidate(NamedTuple):
+    move: chess.Move
+    posterior: Posterior
+
+
+def candidates(
+    book: Book,
+    board: chess.Board,
+    policy: Policy,
+    context: Context = ANY_CONTEXT,
+    moves: Mapping[str, Evidence] | None = None,
+) -> dict[str, Posterior] | OutOfBook:
+    """The moves that `choose` draws from. `moves` is evidence that is newer than the book's."""
+    if board.ply() >= policy.depth:
+        return PAST_DEPTH
+    position = position_key(board)
+    moves = moves or evidence_at(book, position, context.opponent)
+    known = playable(moves, policy, context, book.params, _repeating(board, moves))
+    if isinstance(known, OutOfBook):
+        return known
+    return with_traps(book, position, known, policy, context.opponent)
+
+
+def choose(
+    book: Book,
+    board: chess.Board,
+    policy: Policy,
+    rng: random.Random,
+    context: Context = ANY_CONTEXT,
+    moves: Mapping[str, Evidence] | None = None,
+) -> Candidate | OutOfBook:
+    known = candidates(book, board, policy, context, moves)
+    if isinstance(known, OutOfBook):
+        return known
+    # Only a hash collision or damage makes a move illegal, so only the one drawn is checked.
+    while known:
+        text = list(known)[pick(list(known.values()), policy, rng)]
+        posterior = known.pop(text)
+        if move := legal_move(board, text):
+            return Candidate(move, posterior)
+    return _ILLEGAL
+
+
+def _repeating(board: chess.Board, texts: Collection[str]) -> list[str]:
+    """The moves that put our pieces back where they stood since the last capture or pawn move.
+
+    Each either repeats a position, or lets the opponent repeat it.
+    """
+    now = pieces = board.occupied_co[board.turn]
+    earlier = set()
+    for back in range(2, min(board.halfmove_clock, len(board.move_stack)) + 1, 2):
+        earlier.add(pieces := _moved(pieces, board.move_stack[-back]))
+    moves = {text: chess.Move.from_uci(text) for text in texts} if earlier else {}
+    return [
+        t
+        for t, move in moves.items()
+        if _moved(now, move) in earlier and not board.is_zeroing(move)
+    ]
+
+
+def _moved(pieces: chess.Bitboard, move: chess.Move) -> chess.Bitboard:
+    return pieces ^ chess.BB_SQUARES[move.from_square] ^ chess.BB_SQUARES[move.to_square]
+
+
+def usual_context(book: Book, opponent: int = ANYONE) -> Context:
+    """That of the latest game's first turn, so that reports agree with play."""
+    for record in latest_games(book, 10):
+        efforts = (note.effort for note in record.notes.values() if note.effort)
+        if not record.weakened and (effort := next(efforts, 0)):
+            return Context(opponent, engine_family(record.engine), effort)
+    return Context(opponent)

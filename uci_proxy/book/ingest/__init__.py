@@ -1,0 +1,1 @@
+"""From other people's games and books to rows."""

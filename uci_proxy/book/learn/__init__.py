@@ -1,0 +1,1 @@
+"""From a game or an analysis to a book's rows."""

@@ -1,0 +1,1 @@
+"""The arithmetic from evidence to choice. No SQL and no I/O; docs/model.md explains it."""

@@ -1,0 +1,95 @@
+"""What is known about a move."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from uci_proxy.book.model.context import ANYONE
+from uci_proxy.book.model.trust import ANALYSIS
+from uci_proxy.game.result import Tally
+from uci_proxy.game.search import Search
+
+NO_GAMES = Tally()
+
+
+class Mark(IntEnum):
+    BAN = -1
+    NONE = 0
+    PREFER = 1
+
+
+MARK_NAMES: dict[int, str | None] = {Mark.BAN: "banned", Mark.NONE: None, Mark.PREFER: "preferred"}
+
+
+class Ending(IntEnum):
+    """What a game's half points are."""
+
+    RESULT = 0
+    FORFEIT = 1
+    STANDING = 2
+
+
+class Visit(NamedTuple):
+    """One game's pass through a position."""
+
+    move: str
+    opponent: int = ANYONE
+    half_points: int | None = None
+    """Ours."""
+    ending: int = Ending.RESULT
+    exit: float | None = None
+    """The score that our engine gave the game on leaving the book."""
+    search: Search | None = None
+
+
+class Record(NamedTuple):
+    """Some games with one move, faded."""
+
+    surplus: float = 0.0
+    """Their points, less those that were to be expected."""
+    games: float = 0.0
+    exit: float | None = None
+    exits: float = 0.0
+    """Their mean score on leaving the book, and how many games have one."""
+
+
+class MoveStats(NamedTuple):
+    """What our own games and searches say, ready for the choice."""
+
+    score: float
+    weight: float
+    """The backed-up value and the results together."""
+    backed_up: float
+    evaluation_games: float
+    """With none, `backed_up` is only the prior."""
+    result_games: float
+    draws: float
+    exit: float | None
+    evaluation: float | None
+    """The engine's own view of the move."""
+    kept: Mapping[str, int]
+    """The largest search that chose or listed it, by engine."""
+
+
+class Evidence(NamedTuple):
+    imported: Tally = NO_GAMES
+    weight: float = 0.0
+    """In another book or a repertoire, as a share of the position's heaviest move."""
+    mark: int = Mark.NONE
+    stats: MoveStats | None = None
+    against: Record | None = None
+    """Our games against the opponent at hand."""
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.imported.games or self.weight or self.mark == Mark.PREFER)
+
+    @property
+    def found_by(self) -> str | None:
+        kept = self.stats.kept if self.stats else {}
+        return "analysis" if ANALYSIS in kept else "play" if kept else None
+
+    @property
+    def is_listed(self) -> bool:
+        """A book move, rather than one that was only imposed on us or seen in PGN."""
+        return self.is_imported or bool(self.found_by)

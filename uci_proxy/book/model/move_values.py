@@ -1,0 +1,116 @@
+"""From searches, later positions and results to what each of our moves is worth."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from uci_proxy.book.model.belief import Belief, mixture
+from uci_proxy.book.model.context import engine_family
+from uci_proxy.book.model.evidence import Evidence, MoveStats, Visit
+from uci_proxy.book.model.params import ModelParams
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import priors
+from uci_proxy.book.model.results import Par, record_of, with_results
+from uci_proxy.book.model.trust import ANALYSIS, search_games, trust
+from uci_proxy.game.search import Search
+from uci_proxy.stats.curve import expected_score
+
+_NEW_MOVE = Evidence()
+
+
+class NodeValue(NamedTuple):
+    """What a position passes to the moves that lead there."""
+
+    score: float = 0.5
+    games: float = 0.0
+    coverage: float = 1.0
+    """The share of the opponent's replies that the score is about."""
+
+
+def by_move(visits: Iterable[Visit]) -> dict[str, list[Visit]]:
+    groups: dict[str, list[Visit]] = {}
+    for visit in visits:
+        groups.setdefault(visit.move, []).append(visit)
+    return groups
+
+
+def with_stats(
+    moves: Mapping[str, Evidence],
+    analysis: Search | None,
+    visits: Sequence[Visit],
+    children: Mapping[str, NodeValue],
+    pars: Mapping[int, Par],
+    params: ModelParams,
+) -> dict[str, Evidence]:
+    """A position's evidence, from its games, newest first, and the positions after its moves."""
+    played, imported = by_move(visits), priors(moves, 0, Policy().imported_cap, params)
+    searches = (visit.search for visit in visits if visit.search and visit.search.asked)
+    largest = max(searches, key=lambda search: search.effort, default=None)
+    found = {}
+    for move in sorted({*moves, *played, *(analysis.scores if analysis else ())}):
+        own = played.get(move, [])
+        prior = imported[move].score if move in imported else 0.5
+        in_games = [visit.search for visit in own if visit.search]
+        view = evaluation(move, prior, analysis, in_games, largest, params)
+        value = backed_up(view, children.get(move))
+        # Evaluations share their errors, so their weight has a ceiling.
+        games = 1 / (1 / value.games + 1 / params.most_games) if value else 0.0
+        score = value.score if value else prior
+        record, draws = record_of(own, score, pars, params)
+        belief = with_results(Belief(score, games), score, record, params)
+        kept = _kept(move, analysis, in_games)
+        seen = view.score if view and (in_games or kept) else None
+        stats = MoveStats(*belief, score, games, record.games, draws, record.exit, seen, kept)
+        found[move] = moves.get(move, _NEW_MOVE)._replace(stats=stats if belief.games else None)
+    return found
+
+
+def evaluation(
+    move: str,
+    prior: float,
+    analysis: Search | None,
+    in_games: Sequence[Search],
+    largest: Search | None,
+    params: ModelParams,
+) -> Belief | None:
+    """The searches' mean, by their effort."""
+
+    def score(search: Search, text: str) -> float:
+        return expected_score(search.scores[text], params.slope)
+
+    views = [
+        (score(search, move), search.effort or params.unit_effort, 0.5 ** (age / params.half_life))
+        for age, search in enumerate(in_games)
+    ]
+    if analysis and move in analysis.scores:
+        views.append((score(analysis, move), analysis.effort or params.unit_effort, 1.0))
+    elif analysis:
+        worst = min(score(analysis, other) for other in analysis.scores)
+        bound = min(max(0.0, worst - params.passed_over), views[0][0] if views else prior)
+        # A bound is half as telling as a score.
+        views.append((bound, max(1, analysis.effort // 4), 1.0))
+    if not views:
+        return None
+    total = sum(effort * recency for _, effort, recency in views)
+    mean = sum(own * effort * recency for own, effort, recency in views) / total
+    effort = max(effort for _, effort, _ in views)
+    if largest and trust(effort, largest.effort, params) < params.least_trust:
+        # A far larger search chose another move, so this one is no better.
+        mean = min(mean, *(score(largest, other) for other in largest.scores))
+    return Belief(mean, search_games(min(total, params.repeated_searches * effort), params))
+
+
+def backed_up(view: Belief | None, child: NodeValue | None) -> Belief | None:
+    """The value after the known replies; for the others the engine's view stands, if it has one."""
+    if child and view:
+        return mixture([(1 - child.coverage, view), (child.coverage, Belief(*child[:2]))])
+    return Belief(child.score, child.coverage * child.games) if child else view
+
+
+def _kept(move: str, analysis: Search | None, in_games: Iterable[Search]) -> dict[str, int]:
+    kept = {ANALYSIS: analysis.effort} if analysis and move in analysis.scores else {}
+    for search in in_games:
+        if search.asked:
+            # However little it spent, that is what this engine makes of such limits.
+            family = engine_family(search.engine)
+            kept[family] = max(kept.get(family, 0), search.effort, search.asked)
+    return kept

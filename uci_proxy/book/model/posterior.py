@@ -1,0 +1,132 @@
+"""Which moves are playable, and a Dirichlet posterior over each one's win, draw and loss."""
+
+import math
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+from uci_proxy.book.model.context import ANY_CONTEXT, Context
+from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Record
+from uci_proxy.book.model.params import ModelParams
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.results import against
+from uci_proxy.book.model.trust import stands_in
+
+_NEUTRAL = (6.0, 8.0, 6.0)
+"""Games that keep a position's mean sane where it has hardly any."""
+_USUAL_DRAWS = _NEUTRAL[1] / sum(_NEUTRAL)
+_SMALLEST_SHARE = 0.005
+_BAN, _PREFER = Mark.BAN.value, Mark.PREFER.value
+
+
+class Posterior(NamedTuple):
+    wins: float
+    draws: float
+    losses: float
+
+    @property
+    def score(self) -> float:
+        return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
+
+
+class OutOfBook(NamedTuple):
+    reason: str
+
+
+def priors(
+    moves: Mapping[str, Evidence], frequency: float, imported_cap: int, params: ModelParams
+) -> dict[str, Posterior]:
+    """Before any game of ours: for the preferred moves, or else the common enough ones."""
+    wins, draws, losses = _NEUTRAL
+    most, heaviest, preferred = 0, 0.0, False
+    for (won, drawn, lost), weight, mark, _, _ in moves.values():
+        wins, draws, losses = wins + won, draws + drawn, losses + lost
+        if mark != _BAN:
+            most, heaviest = max(most, won + drawn + lost), max(heaviest, weight)
+            preferred |= mark == _PREFER
+    total, size = wins + draws + losses, params.prior_games
+    mean = (wins + draws / 2) / total
+    found = {}
+    for move, ((won, drawn, lost), weight, mark, _, _) in moves.items():
+        games = won + drawn + lost
+        popularity = float(mark == _PREFER)
+        if not preferred and mark != _BAN:
+            popularity = max(games and games / most, weight and weight / heaviest)
+        if not popularity or popularity < frequency:
+            continue
+        # A rare move keeps the position's ratio of wins to draws, and loses more often.
+        kept = max(_SMALLEST_SHARE, 1 + params.rarity_penalty * math.log(popularity) / mean)
+        win, draw = size * kept * wins / total, size * kept * draws / total
+        share = imported_cap / games if 0 < imported_cap < games else 1.0
+        loss = size - win - draw
+        found[move] = Posterior(win + share * won, draw + share * drawn, loss + share * lost)
+    return found
+
+
+def posteriors(
+    moves: Mapping[str, Evidence], policy: Policy, context: Context, params: ModelParams
+) -> tuple[dict[str, Posterior], float | None]:
+    """For the moves that take part; and the best evaluation by a search that is trusted here."""
+    listed = priors(moves, policy.frequency, policy.imported_cap, params)
+    is_open = not listed or moves[next(iter(listed))].mark != _PREFER
+    found, view = {}, None
+    for move, (_, _, mark, stats, record) in moves.items():
+        prior = listed.get(move)
+        is_trusted = stats and stands_in(stats.kept, context, params)
+        if stats and is_trusted and stats.evaluation is not None:
+            view = max(view or 0.0, stats.evaluation)
+        if stats and (prior or (is_trusted and is_open and mark != _BAN)):
+            found[move] = _updated(prior or (0.0, 0.0, 0.0), stats, record, params)
+        elif prior:
+            found[move] = prior
+    return found, view
+
+
+def _updated(
+    prior: tuple[float, float, float], stats: MoveStats, record: Record | None, params: ModelParams
+) -> Posterior:
+    """Results that overrule an evaluation move the mean. They do not widen the posterior, or a
+    loss could make a move likelier."""
+    score, weight = against(stats, record, params) if record else stats[:2]
+    wins, draws, losses = prior
+    before = wins + draws + losses
+    mean = (wins + draws / 2 + score * weight) / (before + weight)
+    mean = max(_SMALLEST_SHARE, min(mean, 1 - _SMALLEST_SHARE))
+    # An evaluation tells nothing about draws, so their share comes from games alone.
+    filler = max(0.0, params.prior_games - before)
+    drawn = (draws + filler * _USUAL_DRAWS + stats.draws) / (before + filler + stats.result_games)
+    drawn = min(drawn, 1.98 * min(mean, 1 - mean))
+    games = before + stats.evaluation_games + stats.result_games
+    return Posterior(games * (mean - drawn / 2), games * drawn, games * (1 - mean - drawn / 2))
+
+
+def is_decided(view: float | None, params: ModelParams) -> bool:
+    return view is not None and max(view, 1 - view) > params.decided
+
+
+def playable(
+    moves: Mapping[str, Evidence],
+    policy: Policy,
+    context: Context,
+    params: ModelParams,
+    repeating: Container[str] = (),
+) -> dict[str, Posterior] | OutOfBook:
+    """The moves to draw from, or why the engine should think."""
+    known, view = posteriors(moves, policy, context, params)
+    if not known:
+        if not any(own.is_listed for own in moves.values()):
+            return OutOfBook("the position is not in the book")
+        if posteriors(moves, policy, ANY_CONTEXT, params)[0]:
+            return OutOfBook("the moves here come from far smaller searches, or another engine's")
+        return OutOfBook("no book move here may be played")
+    if repeating and not (known := {m: own for m, own in known.items() if m not in repeating}):
+        return OutOfBook("every book move here would invite a repetition")
+    if moves[next(iter(known))].mark == _PREFER:
+        return known
+    if is_decided(view, params):
+        return OutOfBook("the game is decided")
+    for move, posterior in known.items():
+        is_from_play = moves[move].found_by == "play" and not moves[move].is_imported
+        margin = params.kept_margin if is_from_play else params.sound_margin
+        if posterior.score >= (params.thinking_score if view is None else view - margin):
+            return known
+    return OutOfBook("every book move here scores worse than thinking")

@@ -1,0 +1,1 @@
+"""The book's file: its schema, its queries and its journals."""

@@ -1,0 +1,114 @@
+"""The position graph and its values, which follow from the facts. Callers hold the transaction."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from uci_proxy.book.model.context import ANYONE
+from uci_proxy.book.model.evidence import NO_GAMES, MoveStats, Record, Visit
+from uci_proxy.book.model.move_values import NodeValue
+from uci_proxy.book.model.results import Par
+from uci_proxy.book.storage.store import Book
+from uci_proxy.game.result import Tally
+from uci_proxy.game.search import Search
+
+_WINDOW = 512
+"""Only this many of the latest games through a position are read, which bounds a game's cost."""
+
+
+class Node(NamedTuple):
+    position: int
+    ours: bool
+    """Whether it is our move there."""
+
+
+def visit_row(started: float, game: int, node: Node, visit: Visit) -> tuple[object, ...]:
+    own = visit.search
+    search = (own.scores[visit.move], own.effort, own.asked, own.engine) if own else (None,) * 4
+    return (*node, started, game, *visit[:5], *search)
+
+
+def remove_visits(book: Book, started: float, game: int, nodes: Iterable[Node]) -> None:
+    book.db.executemany(
+        "DELETE FROM cache_visits WHERE position = ? AND ours = ? AND started = ? AND game = ?",
+        [(*node, started, game) for node in nodes],
+    )
+
+
+def latest_visits(book: Book, node: Node, opponent: int = ANYONE) -> list[Visit]:
+    """Newest first. With an `opponent`, at our turn."""
+    wanted = "ours AND opponent = ?" if opponent else "ours = ?"
+    rows = book.db.execute(
+        "SELECT move, opponent, half_points, ending, exit, score, effort, asked, engine"
+        f" FROM cache_visits WHERE position = ? AND {wanted}"
+        f" ORDER BY started DESC, game DESC LIMIT {_WINDOW}",
+        (node.position, opponent or node.ours),
+    )
+    return [Visit._make((*row[:5], None if row[5] is None else _search(row))) for row in rows]
+
+
+def _search(row: Sequence[Any]) -> Search:
+    return Search(row[8], row[6], 0, {row[0]: row[5]}, None, row[7])
+
+
+def tallies_at(book: Book, node: Node, opponent: int = ANYONE) -> dict[str, list[Tally]]:
+    """All games with each move, by their `Ending`, for the side that moves; the commonest first."""
+    found: dict[str, list[Tally]] = {}
+    for move, ending, *counts in book.db.execute(
+        "SELECT move, ending, sum(half_points = 2), sum(half_points = 1), sum(half_points = 0)"
+        " FROM cache_visits WHERE position = ? AND ours = ? AND half_points NOTNULL"
+        " AND (opponent = ?3 OR NOT ?3) GROUP BY 1, 2 ORDER BY count(*) DESC",
+        (*node, opponent),
+    ):
+        found.setdefault(move, [NO_GAMES] * 3)[ending] = Tally(*counts[:: 1 if node.ours else -1])
+    return found
+
+
+def add_to_par(book: Book, opponent: int, games: int, surplus: float) -> None:
+    """In whole thousandths, so that taking a game back leaves no trace."""
+    book.db.execute(
+        "INSERT INTO cache_pars VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+        " SET games = games + ?2, thousandths = thousandths + ?3",
+        (opponent, games, games * round(1000 * surplus)),
+    )
+
+
+def all_pars(book: Book) -> dict[int, Par]:
+    rows = book.db.execute("SELECT * FROM cache_pars")
+    return {opponent: (games, thousandths / 1000) for opponent, games, thousandths in rows}
+
+
+def parents(book: Book, node: Node) -> list[Node]:
+    rows = book.db.execute("SELECT position FROM cache_links WHERE child = ?", (node.position,))
+    return [Node(position, not node.ours) for (position,) in rows]
+
+
+def child_values(book: Book, node: Node) -> dict[str, NodeValue]:
+    rows = book.db.execute(
+        "SELECT move, score, games, coverage FROM cache_links AS links CROSS JOIN cache_node_values"
+        " AS nodes ON nodes.position = child AND ours != ?2 WHERE links.position = ?1",
+        node,
+    )
+    return {row[0]: NodeValue._make(row[1:]) for row in rows}
+
+
+def node_value(book: Book, node: Node) -> NodeValue | None:
+    query = "SELECT score, games, coverage FROM cache_node_values WHERE position = ? AND ours = ?"
+    return next(map(NodeValue._make, book.db.execute(query, node).fetchall()), None)
+
+
+def put_node_value(book: Book, node: Node, value: NodeValue | None) -> None:
+    book.db.execute("DELETE FROM cache_node_values WHERE position = ? AND ours = ?", node)
+    book.insert("cache_node_values", [(*node, *value)] if value else ())
+
+
+def put_move_stats(book: Book, position: int, stats: Mapping[str, MoveStats]) -> None:
+    book.db.execute("DELETE FROM cache_move_stats WHERE position = ?", (position,))
+    kept = {move: json.dumps(own.kept, sort_keys=True) for move, own in stats.items()}
+    book.insert("cache_move_stats", [(position, m, *own[:-1], kept[m]) for m, own in stats.items()])
+
+
+def put_records(book: Book, position: int, opponent: int, records: Mapping[str, Record]) -> None:
+    key = position, opponent
+    book.db.execute("DELETE FROM cache_opponent_records WHERE position = ? AND opponent = ?", key)
+    book.insert("cache_opponent_records", [(*key, move, *own) for move, own in records.items()])

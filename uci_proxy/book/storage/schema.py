@@ -1,0 +1,283 @@
+"""The tables of a book. docs/book-format.md explains them."""
+
+from uci_proxy.uci.effort import effort_at_depth
+
+APPLICATION_ID = int.from_bytes(b"UCIP")
+
+_VERSION_1 = """
+CREATE TABLE imported (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+
+CREATE TABLE imported_games (
+    id INTEGER PRIMARY KEY,
+    half_points INTEGER NOT NULL,
+    moves BLOB NOT NULL,
+    fen TEXT
+);
+
+CREATE TABLE borrowed (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    source INTEGER NOT NULL,
+    weight REAL NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    PRIMARY KEY (position, move, source)
+) WITHOUT ROWID;
+
+CREATE TABLE marks (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    mark INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    fen TEXT NOT NULL,
+    changed REAL NOT NULL,
+    PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+
+CREATE TABLE learned (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    forfeit INTEGER NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    PRIMARY KEY (position, move, forfeit)
+) WITHOUT ROWID;
+
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY,
+    uid TEXT NOT NULL UNIQUE,
+    started REAL NOT NULL,
+    stored REAL NOT NULL,
+    color TEXT NOT NULL,
+    fen TEXT,
+    chess960 INTEGER NOT NULL,
+    moves TEXT NOT NULL,
+    notes TEXT NOT NULL,
+    last_asked INTEGER NOT NULL,
+    result TEXT NOT NULL,
+    source TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    forfeit INTEGER NOT NULL,
+    engine TEXT NOT NULL,
+    opponent TEXT NOT NULL,
+    player TEXT NOT NULL,
+    pgn_opponent TEXT NOT NULL,
+    confirmed INTEGER NOT NULL,
+    hint TEXT NOT NULL,
+    pgn_id TEXT,
+    UNIQUE (pgn_id, color)
+);
+CREATE INDEX games_by_hint ON games (hint);
+
+CREATE TABLE pgn_files (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    stamp TEXT NOT NULL,
+    consumed INTEGER NOT NULL,
+    checksum INTEGER NOT NULL
+);
+
+CREATE TABLE pgn_sightings (
+    file INTEGER NOT NULL,
+    fingerprint TEXT NOT NULL,
+    times INTEGER NOT NULL,
+    PRIMARY KEY (file, fingerprint)
+) WITHOUT ROWID;
+
+CREATE TABLE pgn_recent (
+    id INTEGER PRIMARY KEY,
+    pgn_id TEXT NOT NULL UNIQUE,
+    hint0 TEXT NOT NULL,
+    hint1 TEXT NOT NULL,
+    hint2 TEXT NOT NULL,
+    game TEXT NOT NULL
+)
+"""
+
+_VERSION_2 = """
+CREATE TABLE analysis (
+    position INTEGER PRIMARY KEY,
+    engine TEXT NOT NULL,
+    effort INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    scores TEXT NOT NULL,
+    fen TEXT,
+    chess960 INTEGER NOT NULL,
+    moves TEXT NOT NULL
+);
+
+CREATE TABLE depths (
+    position INTEGER PRIMARY KEY,
+    engine TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    best INTEGER NOT NULL,
+    lures TEXT NOT NULL,
+    scores TEXT NOT NULL,
+    sequels TEXT NOT NULL,
+    fen TEXT,
+    chess960 INTEGER NOT NULL,
+    moves TEXT NOT NULL
+);
+
+CREATE TABLE profiles (
+    opponent INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    depth REAL NOT NULL,
+    games INTEGER NOT NULL,
+    stored REAL NOT NULL
+);
+
+CREATE TABLE visits (
+    position INTEGER NOT NULL,
+    ours INTEGER NOT NULL,
+    started REAL NOT NULL,
+    game INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    opponent INTEGER NOT NULL,
+    half_points INTEGER,
+    cp INTEGER,
+    effort INTEGER,
+    engine INTEGER NOT NULL,
+    PRIMARY KEY (position, ours, started, game)
+) WITHOUT ROWID;
+CREATE INDEX visits_by_opponent
+ON visits (position, ours, opponent, started, game, move, half_points, cp);
+
+CREATE TABLE calibration (
+    opponent INTEGER NOT NULL,
+    engine INTEGER NOT NULL,
+    cp INTEGER NOT NULL,
+    games INTEGER NOT NULL,
+    half_points INTEGER NOT NULL,
+    PRIMARY KEY (opponent, engine, cp)
+) WITHOUT ROWID;
+
+CREATE TABLE links (
+    position INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    child INTEGER NOT NULL,
+    PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+CREATE INDEX links_by_child ON links (child);
+
+CREATE TABLE outlooks (
+    position INTEGER NOT NULL,
+    ours INTEGER NOT NULL,
+    opponent INTEGER NOT NULL,
+    value REAL NOT NULL,
+    support REAL NOT NULL,
+    gain REAL NOT NULL,
+    coverage REAL NOT NULL,
+    engine INTEGER NOT NULL,
+    slope REAL NOT NULL,
+    PRIMARY KEY (position, ours, opponent)
+) WITHOUT ROWID;
+
+CREATE TABLE experience (
+    position INTEGER NOT NULL,
+    opponent INTEGER NOT NULL,
+    move TEXT NOT NULL,
+    score REAL NOT NULL,
+    weight REAL NOT NULL,
+    games REAL NOT NULL,
+    draws REAL NOT NULL,
+    visits REAL NOT NULL,
+    evaluation REAL,
+    backed_up REAL,
+    origin INTEGER NOT NULL,
+    engine INTEGER NOT NULL,
+    effort INTEGER NOT NULL,
+    PRIMARY KEY (position, opponent, move)
+) WITHOUT ROWID
+"""
+
+_VERSION_3 = """
+DROP TABLE learned; DROP TABLE visits; DROP TABLE calibration;
+DROP TABLE links; DROP TABLE outlooks; DROP TABLE experience;
+CREATE TABLE stamp (main TEXT NOT NULL, token TEXT NOT NULL, next TEXT NOT NULL);
+CREATE TABLE imports (id INTEGER PRIMARY KEY, name TEXT NOT NULL, stored REAL NOT NULL);
+CREATE TABLE joined_games (uid TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE score_sides (engine TEXT PRIMARY KEY, is_whites INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE pgn_sources (path BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE pgn_folders (path TEXT PRIMARY KEY, names BLOB NOT NULL);
+INSERT INTO stamp VALUES ('', '', '');
+ALTER TABLE games ADD standing TEXT;
+ALTER TABLE games ADD weakened INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE games ADD imposed_plies INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE games ADD time_control TEXT NOT NULL DEFAULT '';
+ALTER TABLE games ADD opponent_rating INTEGER;
+ALTER TABLE games ADD event TEXT NOT NULL DEFAULT '';
+ALTER TABLE analysis ADD nodes INTEGER;
+ALTER TABLE analysis ADD asked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE imported_games ADD identity INTEGER;
+ALTER TABLE imported_games ADD import_id INTEGER;
+ALTER TABLE borrowed ADD import_id INTEGER;
+ALTER TABLE pgn_recent ADD targets TEXT NOT NULL DEFAULT '';
+CREATE UNIQUE INDEX imported_games_by_identity ON imported_games (identity);
+UPDATE games SET
+    result = iif(source = 'inferred', '*', result),
+    standing = iif(source IN ('inferred', 'rules'), result, NULL),
+    weakened = engine = 'built-in stand-in',
+    opponent = iif(opponent = '<empty>', '', opponent),
+    imposed_plies = CAST(substr(notes, 3) AS INTEGER) / 2 * 2;
+DELETE FROM analysis WHERE engine = 'built-in stand-in';
+DELETE FROM depths WHERE engine = 'built-in stand-in';
+UPDATE analysis SET effort = corrected_effort(effort, depth);
+UPDATE analysis SET asked = effort
+"""
+
+MIGRATIONS = (_VERSION_1, _VERSION_2, _VERSION_3)
+"""Each takes a book to the next version. A released one is never edited."""
+
+VERSION = len(MIGRATIONS)
+
+
+def migration(version: int) -> list[str]:
+    return [statement for script in MIGRATIONS[version:] for statement in script.split(";")]
+
+
+def corrected_effort(effort: int, depth: int) -> int:
+    """Formats 1 and 2 took a search to a depth for this many nodes."""
+    return effort_at_depth(depth) if effort == round(150 * 1.6 ** min(depth, 50)) else effort
+
+
+CACHE_VERSION = 1
+CACHE = """
+CREATE TABLE cache_version (version INTEGER NOT NULL);
+CREATE TABLE cache_visits (
+    position, ours, started, game, move, opponent, half_points, ending, exit,
+    score, effort, asked, engine, PRIMARY KEY (position, ours, started, game)
+) WITHOUT ROWID;
+CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
+CREATE TABLE cache_pars (opponent INTEGER PRIMARY KEY, games, thousandths);
+CREATE TABLE cache_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
+CREATE INDEX cache_links_by_child ON cache_links (child);
+CREATE TABLE cache_trap_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
+CREATE TABLE cache_node_values (
+    position, ours, score, games, coverage, PRIMARY KEY (position, ours)
+) WITHOUT ROWID;
+CREATE TABLE cache_move_stats (
+    position, move, score, weight, backed_up, evaluation_games, result_games, draws, exit,
+    evaluation, kept, PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+CREATE TABLE cache_opponent_records (
+    position, opponent, move, surplus, games, exit, exits, PRIMARY KEY (position, opponent, move)
+) WITHOUT ROWID
+""".split(";")  # noqa: SIM905
+"""What the model derives from the facts above. It is no stored format: a book with another
+`CACHE_VERSION` has it built anew."""
+
+
+def missing_tables(version: int) -> list[str]:
+    """Empty stand-ins that let a book be read before it is migrated and its cache is built."""
+    created = (own for own in [*migration(version), *CACHE] if "CREATE TABLE" in own)
+    return [own.replace("CREATE TABLE", "CREATE TEMP TABLE") for own in created]

@@ -1,0 +1,1 @@
+"""Merge, compare, restore, check, prune and forget."""

@@ -1,0 +1,46 @@
+"""Change a book all at once or not at all."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from uci_proxy.book.learn.update import Update, updating
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.log_owner import remove_logs
+from uci_proxy.book.storage.partial import partial_file
+from uci_proxy.book.storage.store import Book, is_sqlite
+from uci_proxy.folders import data_folder
+
+_LARGE_CACHE = "PRAGMA cache_size = -65536"
+_FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
+
+
+def check_target(path: Path) -> None:
+    """Fail now if `editing` would fail after a long read."""
+    is_foreign = path.suffix.lower() in _FOREIGN_ENDINGS and not is_sqlite(path)
+    if path.exists() and not is_foreign:
+        Book.write(path).close()
+    elif is_foreign:
+        raise BookError(path, "books are SQLite files. Name it .sqlite, and see 'book export'.")
+    elif not path.parent.is_dir() and path.parent != data_folder():
+        raise BookError(path, "its folder does not exist. Create it or correct the path.")
+
+
+@contextlib.contextmanager
+def editing(path: Path, like: Path | None = None) -> Iterator[Update]:
+    """One transaction, during which proxies go on reading. A new book appears only when whole."""
+    check_target(path)
+    if path.exists():
+        with Book.write(path) as book, updating(book) as update:
+            book.db.execute(_LARGE_CACHE)
+            yield update
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with partial_file(path, like) as partial:
+        with Book.draft(partial) as book, updating(book) as update:
+            book.db.execute(_LARGE_CACHE)
+            yield update
+        if path.exists():
+            raise BookError(path, "another program created it meanwhile. Repeat the command.")
+        remove_logs(path)
+        partial.rename(path)

@@ -1,0 +1,42 @@
+"""What a game keeps of one of our turns, alike under a host and in our own matches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from uci_proxy.game.record import Note
+from uci_proxy.uci.effort import UNLIMITED, effort_of, limits_of
+from uci_proxy.uci.leela import as_centipawns
+from uci_proxy.uci.lines import final_evaluation, reported_nodes
+
+
+class Request(NamedTuple):
+    """A `go` line, as the side to move sees it."""
+
+    effort: int
+    node_worth: int
+    clock: int | None
+    their_clock: int | None
+    increment: int
+
+    @classmethod
+    def of(cls, go: Sequence[str], white: bool, node_worth: int) -> Self:
+        limits, (ours, theirs) = limits_of(go), "wb" if white else "bw"
+        clocks = limits.get(f"{ours}time"), limits.get(f"{theirs}time")
+        effort = effort_of(limits, white, node_worth)
+        return cls(effort, node_worth, *clocks, limits.get(f"{ours}inc", 0))
+
+    @property
+    def time_control(self) -> str:
+        """For a game's first turn."""
+        return f"{self.clock / 1000:g}+{self.increment / 1000:g}" if self.clock else ""
+
+    def book_note(self) -> Note:
+        return Note(True, None, None, None, self.effort, None, None, self.clock, self.their_clock)
+
+    def search_note(self, infos: list[str], is_free: bool, score_type: str = "") -> Note:
+        """`is_free` says that the move is the engine's own choice, at its full strength."""
+        (cp, mate, depth, _), nodes = final_evaluation(infos), reported_nodes(infos)
+        cp = None if cp is None else as_centipawns(cp, score_type)
+        effort = self.effort if is_free and self.effort != UNLIMITED else None
+        spent = nodes and nodes * self.node_worth
+        return Note(False, cp, mate, depth, effort, nodes, spent, self.clock, self.their_clock)

@@ -1,0 +1,48 @@
+"""What an engine found in one position, and the one way in which a score is written."""
+
+from typing import NamedTuple
+
+from uci_proxy.game.line import Line
+
+MATE = 10_000
+"""A mate in n moves is worth this less n."""
+LARGEST_CP = 9000
+
+
+class Search(NamedTuple):
+    """An analysis, or a search in a game, whose one move may be kept."""
+
+    engine: str
+    effort: int
+    """What was spent, on the scale of `uci.effort`; 0 if that is not known."""
+    depth: int
+    scores: dict[str, int]
+    """For the side to move, best first, by the book's name for the move."""
+    nodes: int | None = None
+    """As the engine reported them."""
+    asked: int = 0
+    """The effort that its limits allowed. In a game, 0 unless the move was a free choice."""
+
+
+class Analysis(NamedTuple):
+    line: Line
+    """Ends at the position."""
+    search: Search
+
+
+def encode_score(cp: int | None, mate: int | None) -> int | None:
+    if mate is None:
+        return None if cp is None else max(-LARGEST_CP, min(cp, LARGEST_CP))
+    size = MATE - min(abs(mate), MATE - LARGEST_CP - 1)
+    return size if mate > 0 else -size
+
+
+def mate_in(score: int) -> int | None:
+    """Moves; negative when the side to move is mated."""
+    if abs(score) <= LARGEST_CP:
+        return None
+    return MATE - score if score > 0 else -MATE - score
+
+
+def score_text(score: int) -> str:
+    return f"{score:+}" if (mate := mate_in(score)) is None else f"#{mate}"

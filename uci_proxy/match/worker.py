@@ -1,0 +1,142 @@
+"""A worker's part of a match: it keeps the engines, and plays the rounds that it is handed."""
+
+import contextlib
+import random
+import time
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import chess.polyglot
+
+from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.analysis.in_game import InGameAnalyst
+from uci_proxy.book.learn.current import read_current
+from uci_proxy.engine.client import EngineClient
+from uci_proxy.engine.restarting import RestartingEngine
+from uci_proxy.engine.start import start_engine
+from uci_proxy.formats.polyglot import is_polyglot
+from uci_proxy.game.line import Line
+from uci_proxy.game.search import Analysis
+from uci_proxy.match.clock import usual_effort
+from uci_proxy.match.game import AnyBook, Brief, Played, Seat, play_game
+from uci_proxy.match.setup import Limits, Setup, Side
+from uci_proxy.uci import leela
+from uci_proxy.workers.interface import Files
+
+
+class Game(NamedTuple):
+    white: int
+    black: int
+    """Indexes into the setup's sides."""
+    engines: tuple[str, str]
+    played: Played
+    analyses: tuple[Analysis, ...] = ()
+    seconds: tuple[float, float] = (0.0, 0.0)
+    """For the play, and for the analyses."""
+    weakened: tuple[bool, bool] = (False, False)
+
+    def result_for(self, side: int) -> int:
+        """In half points."""
+        return self.played.verdict.result.half_points(side == self.white)
+
+    @property
+    def offender(self) -> int:
+        line = self.played.line
+        return self.white if line.turn_at(len(line.moves)) else self.black
+
+
+class Round(NamedTuple):
+    number: int
+    games: tuple[Game, ...]
+
+
+def open_any_book(name: str, path: Path) -> AnyBook:
+    """`name` is the one that a side knows the file by."""
+    return chess.polyglot.open_reader(path) if is_polyglot(Path(name)) else read_current(path)
+
+
+def start_side(side: Side, limits: Limits) -> EngineClient:
+    engine = start_engine(side.engine, limits.watchdog)
+    if limits.movetime and not limits.clock:
+        engine.offer(leela.MOVE_OVERHEAD, "0")
+    return engine
+
+
+class MatchWorker:
+    def __init__(self, setup: Setup, seed: int) -> None:
+        self._setup, self._seed = setup, seed
+        starts = (partial(start_side, side, setup.limits) for side in setup.sides)
+        self._engines = list(map(RestartingEngine, starts))
+        self._analyst: InGameAnalyst | None = None
+
+    def run(self, task: tuple[int, Line], files: Files) -> Round:
+        """The same round number gives the same random choices, on any worker."""
+        setup, (number, opening) = self._setup, task
+        rng, brief = random.Random(f"{self._seed}/{number}"), Brief(opening)
+        if judging := setup.judging:
+            # White is favoured in both games, so each side is in one; next round Black is.
+            tilt = judging.clock_odds ** (-1 if number % 2 else 1)
+            brief = Brief(opening, judging.ply, setup.is_played_out(number), tilt)
+        with contextlib.ExitStack() as stack:
+            books = {
+                name: stack.enter_context(contextlib.closing(open_any_book(name, path)))
+                for name, path in files.items()
+            }
+            games = [self._play(sides, books, rng, brief) for sides in setup.games_in(number)]
+        return Round(number, tuple(games))
+
+    def _play(
+        self, indexes: tuple[int, int], books: dict[str, AnyBook], rng: random.Random, brief: Brief
+    ) -> Game:
+        setup = self._setup
+        white, black = engines = [self._fresh_engine(index) for index in indexes]
+        seats = [
+            Seat(
+                engine,
+                books.get(side.book or ""),
+                side.policy,
+                self._analyst_for(side, engine),
+                opponent.name,
+                side.depth,
+                side.odds,
+            )
+            for engine, opponent, side in zip(
+                engines, (black, white), map(setup.sides.__getitem__, indexes), strict=True
+            )
+        ]
+        started = time.perf_counter()
+        played = play_game(seats, setup.limits, setup.adjudication, rng, brief)
+        seconds = time.perf_counter() - started
+        analyses, spent = self._analyst.end_game(seconds) if self._analyst else ((), 0.0)
+        names, weakened = (white.name, black.name), (white.is_weakened, black.is_weakened)
+        game = Game(*indexes, names, played, analyses, (seconds - spent, spent), weakened)
+        if played.verdict.forfeit:
+            self._engines[game.offender].close()
+        return game
+
+    def _fresh_engine(self, index: int) -> EngineClient:
+        engine = self._engines[index]
+        engine.with_retry(lambda: engine.client.new_game())
+        return engine.client
+
+    def _analyst_for(self, side: Side, engine: EngineClient) -> InGameAnalyst | None:
+        """Only learners analyse, and they all share one engine and one book."""
+        if not side.growth or not side.growth.share:
+            return None
+        if not self._analyst:
+            limits = self._setup.limits
+            timed = limits.clock or limits.movetime
+            measure = (
+                Measure.MOVETIME if timed else Measure.NODES if limits.nodes else Measure.DEPTH
+            )
+            effort = round(side.growth.size * usual_effort(limits, engine.node_worth))
+            analyst = Analyst(side.engine, measure, limits.watchdog)
+            self._analyst = InGameAnalyst(analyst, effort, side.growth.share)
+        return self._analyst
+
+    def close(self) -> None:
+        if self._analyst:
+            self._analyst.close()
+        for engine in self._engines:
+            engine.close()

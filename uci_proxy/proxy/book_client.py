@@ -1,0 +1,204 @@
+"""The book as the proxy uses it. Any trouble costs a book move and one message, never the game."""
+
+import random
+import sqlite3
+import threading
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import chess
+
+from uci_proxy.book.choose.replies import likeliest_reply
+from uci_proxy.book.choose.selection import choose
+from uci_proxy.book.learn.current import read_current
+from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.disks import is_on_network
+from uci_proxy.book.storage.store import Book
+from uci_proxy.engine.spec import Engine
+from uci_proxy.engine.start import probe_score_side
+from uci_proxy.errors import UserError
+from uci_proxy.folders import default_book, starter_book, typed_path
+from uci_proxy.game.live import LiveGame, Step
+from uci_proxy.proxy.host_pgn import host_pgn
+from uci_proxy.proxy.learner import Learner
+from uci_proxy.proxy.messages import Messages
+from uci_proxy.proxy.options import BOOK_FILE, LEARN, RESULTS_PGN, SEED, Settings, Value
+from uci_proxy.proxy.player import BookMove
+
+_READ_SECONDS = 0.05
+_CREATE_SECONDS = 5.0
+_CLOSE_SECONDS = 3.0
+_CATCH_UP_SECONDS = 0.25
+_MIGRATION_SECONDS = 5.0
+"""Hosts wait at least twice this for `readyok`."""
+
+
+class BookClient:
+    """Opens the book only when it is needed, since hosts set options in any order."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        tell: Callable[[str], None],
+        log: Callable[[str], None],
+        running_engine: Callable[[], Engine],
+    ) -> None:
+        self._running_engine = running_engine
+        self._probed: dict[str, bool | None] = {}
+        self._settings, self._messages = settings, Messages(tell, log)
+        self._revision = -1
+        self._opened: tuple[Value, Value] | None = None
+        self._must_open = False
+        self._book: Book | None = None
+        self._migrated: Book | None = None
+        """Stands in for an older `_book`, of which only the imported moves can be read."""
+        self._migration: threading.Thread | None = None
+        self._is_migration_awaited = False
+        self._learner: Learner | None = None
+        self._results: Path | None = None
+        self._seed: Value = 0
+        self._rng = random.Random()
+
+    def ask(self, board: chess.Board, context: Context, ponder: bool) -> BookMove | OutOfBook:
+        self._follow_settings()
+        if not (book := self._migrated or self._book):
+            return OutOfBook("the book could not be opened")
+        try:
+            policy = self._settings.policy
+            choice = choose(book, board, policy, self._rng, context)
+            if isinstance(choice, OutOfBook):
+                return choice
+            reply = None
+            if ponder:
+                reply = likeliest_reply(book, board, choice.move, policy, context.opponent)
+            return BookMove(choice.move, choice.posterior.score, reply)
+        except (sqlite3.Error, ArithmeticError, TypeError, ValueError) as error:
+            problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."
+            self._messages.trouble(f"{BookError(book.path, problem)} The engine plays.")
+            return OutOfBook("the book could not be read")
+
+    def prepare(self) -> Callable[[], object] | None:
+        """Returns a short wait for the book to catch up, if it is behind."""
+        self._follow_settings()
+        caught_up = None
+        if self._learner:
+            self._learner.prepare()
+            caught_up = self._learner.take_caught_up()
+        if self._migration and not self._is_migration_awaited:
+            return self._await_migration
+        return partial(caught_up.wait, _CATCH_UP_SECONDS) if caught_up else None
+
+    def _await_migration(self) -> None:
+        self._is_migration_awaited = True
+        if self._migration:
+            self._migration.join(_MIGRATION_SECONDS)
+
+    def journal(self, steps: list[Step]) -> None:
+        if steps[0][0] == "begin":
+            self._follow_settings()
+        if self._learner:
+            self._learner.journal(steps)
+
+    def learn(self, game: LiveGame | None) -> None:
+        if self._learner:
+            self._learner.catch_up(self._results, game)
+        book = self._book
+        if not game and (not book or book.has_changed):
+            # A new game is the time to open again a book that failed, or was deleted or replaced.
+            self._revision, self._must_open = -1, True
+
+    def close(self) -> None:
+        self._close_readers()
+        if self._learner:
+            self._learner.close(_CLOSE_SECONDS)
+        self._learner = self._migration = None
+
+    def _close_readers(self) -> None:
+        books, self._book, self._migrated = (self._book, self._migrated), None, None
+        for book in filter(None, books):
+            book.close()
+
+    def finish(self) -> None:
+        """Results may have arrived since the last launch, even if no game was played."""
+        if self._settings[RESULTS_PGN] or self._learner:
+            self._follow_settings()
+        self.close()
+
+    def _follow_settings(self) -> None:
+        settings = self._settings
+        if settings.revision == self._revision:
+            return
+        self._revision = settings.revision
+        if settings[SEED] != self._seed:
+            self._seed = settings[SEED]
+            self._rng.seed(self._seed or None)
+        named = str(settings[RESULTS_PGN])
+        self._results = typed_path(named) if named else host_pgn() if settings[LEARN] else None
+        if self._opened != (settings[BOOK_FILE], settings[LEARN]):
+            self._opened, self._must_open = (settings[BOOK_FILE], settings[LEARN]), True
+            self.close()
+            self._messages.recovered()
+        try:
+            if self._must_open:
+                self._open(str(settings[BOOK_FILE]), bool(settings[LEARN]))
+            if self._results and not self._results.parent.is_dir():
+                self._messages.tell(f"ResultsPGN {self._results}: its folder does not exist.")
+        except (UserError, OSError) as error:
+            self._messages.trouble(str(error))
+        if self._learner:
+            self._learner.catch_up(self._results)
+
+    def _open(self, name: str, learn: bool) -> None:
+        self._close_readers()
+        self._must_open = False
+        path = typed_path(name) if name else default_book()
+        if learn and path.resolve() == starter_book():
+            self._messages.tell(f"{path} is the starter book, which never learns. Use a copy.")
+        elif learn:
+            self._prepare_learning(path, is_default=not name)
+        self._book = Book.read(path if name or path.exists() else starter_book(), _READ_SECONDS)
+
+        if not self._book.is_current:
+            arguments = [self._book, self._learner]
+            self._migration = threading.Thread(target=self._migrate, args=arguments, daemon=True)
+            self._migration.start()
+
+    def _migrate(self, old: Book, learner: Learner | None) -> None:
+        """In place if the learner can, and otherwise in a copy."""
+        if learner:
+            learner.wait_for_round()
+        try:
+            book = read_current(old.path, _READ_SECONDS)
+        except (UserError, OSError) as error:
+            self._messages.trouble(f"Only imported moves are played: {error}")
+            return
+        if self._book is old:
+            self._migrated = book
+        else:
+            book.close()
+
+    def _prepare_learning(self, path: Path, is_default: bool) -> None:
+        """Even a book that cannot be written may be read, and its games can wait."""
+        try:
+            if not path.exists() or not path.stat().st_size:
+                Book.write(path, create=True, seed=starter_book(), wait=_CREATE_SECONDS).close()
+                say = (
+                    self._messages.log if is_default and not self._learner else self._messages.tell
+                )
+                gone = "The book was moved or deleted. " if self._learner else ""
+                say(f"{gone}Created {path} from the starter book.")
+            elif not self._learner and is_on_network(path):
+                # It can leave the write-ahead log only while nobody reads it.
+                Book.write(path, wait=_READ_SECONDS).close()
+        except (UserError, OSError) as error:
+            self._messages.trouble(str(error))
+        self._learner = self._learner or Learner(path, self._messages, self._scores_for_white)
+
+    def _scores_for_white(self, name: str) -> bool | None:
+        """Asks a second process of the engine, so that the one that plays is left alone."""
+        if name not in self._probed:
+            self._probed[name] = probe_score_side(self._running_engine(), name)
+        return self._probed[name]
