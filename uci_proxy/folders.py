@@ -51,8 +51,16 @@ def depth_cache() -> Path:
 
 
 def starter_book() -> Path:
-    in_wheel = PACKAGE / "books" / "starter.sqlite"
-    return in_wheel if in_wheel.exists() else PACKAGE.parent / "books" / "starter.sqlite"
+    return _packaged_books() / "starter.sqlite"
+
+
+def theory_table() -> Path:
+    return _packaged_books() / "theory.bin"
+
+
+def _packaged_books() -> Path:
+    in_wheel = PACKAGE / "books"
+    return in_wheel if in_wheel.is_dir() else PACKAGE.parent / "books"
 
 
 def named_book(text: str) -> Path:

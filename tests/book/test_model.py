@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import ROOT
-from uci_proxy.book.model.belief import Belief, mixture
+from uci_proxy.book.model.belief import Belief, NodeValue, mixture
 from uci_proxy.book.model.context import ANY_CONTEXT, Context, engine_family
 from uci_proxy.book.model.evidence import Evidence, Visit
-from uci_proxy.book.model.move_values import NodeValue, by_move, with_stats
+from uci_proxy.book.model.move_values import by_move, with_stats
 from uci_proxy.book.model.node_values import their_turn
 from uci_proxy.book.model.params import PARAMS
 from uci_proxy.book.model.policy import Policy

@@ -1,12 +1,14 @@
 """Have an engine analyse one position."""
 
 import hashlib
+import itertools
 import math
 import os
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
+from uci_proxy.analysis.priority import REPLY_LINES
 from uci_proxy.engine.client import EngineClient, Overrun, Reply
 from uci_proxy.engine.command import STAND_IN_CURE, engine_command
 from uci_proxy.engine.restarting import RestartingEngine
@@ -18,7 +20,13 @@ from uci_proxy.game.line import Line
 from uci_proxy.game.search import Analysis, Search, encode_score
 from uci_proxy.uci import leela
 from uci_proxy.uci.effort import PER_MILLISECOND, depth_at_effort, effort_at_depth, effort_of
-from uci_proxy.uci.lines import final_evaluation, parse_variation, position_line, reported_nodes
+from uci_proxy.uci.lines import (
+    final_evaluation,
+    parse_variation,
+    position_line,
+    reported_nodes,
+    sequel_of,
+)
 
 
 class Measure(StrEnum):
@@ -97,7 +105,7 @@ class Analyst:
         """Raises UserError if the engine fails, or gives no legal move with a score."""
         go = self._measure.go_line(effort, self.node_worth)
         reply = self._search(line, go, lines, effort)
-        if not (scores := _scores(line, reply)):
+        if not (scores := dict(itertools.islice(_scores(line, reply).items(), lines))):
             raise UserError(
                 f"{self.name} gave no legal move with a score for '{go}' in "
                 f"{line.board().fen()}. Analyse with another engine."
@@ -107,7 +115,8 @@ class Analyst:
         if self._measure is Measure.MOVETIME:
             # Time is what a clock will ask for, however few nodes this engine makes of it.
             spent = max(spent, round(1000 * PER_MILLISECOND * reply.seconds))
-        return Analysis(line, Search(self.name, spent, depth, scores, nodes, effort))
+        sequel = sequel_of(reply.infos, reply.move) if lines < REPLY_LINES else ""
+        return Analysis(line, Search(self.name, spent, depth, scores, nodes, effort, sequel))
 
     def search_to(self, line: Line, depth: int, lines: int) -> Reply:
         return self._search(line, f"go depth {depth}", lines, lines * effort_at_depth(depth))

@@ -2,17 +2,18 @@
 
 import heapq
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from uci_proxy.analysis.priority import need
+from uci_proxy.analysis.priority import REPLY_LINES, lines_for, need, reply_need
 from uci_proxy.book.choose.replies import likely_replies
 from uci_proxy.book.choose.traps import with_traps
 from uci_proxy.book.choose.walking import Arrival, Branch, best_first
-from uci_proxy.book.model.context import ANY_CONTEXT
-from uci_proxy.book.model.evidence import Evidence
+from uci_proxy.book.learn.visits import turning_plies
+from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.policy import Policy
-from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors
+from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors, with_leads
+from uci_proxy.book.model.replies import mixed
 from uci_proxy.book.model.sampling import rough_chances
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.depth_tables import depths_at
@@ -21,21 +22,26 @@ from uci_proxy.book.storage.games import latest_games
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
+from uci_proxy.game.record import GameRecord
 
 USUAL_TABLE_DEPTH = 12
-_EXPLORATION = 0.15
-"""Of our choices, spread over all candidates: analysis may show a neglected one to be best."""
+_EXPLORATION = 0.7
+"""Evens out our choices in the positions that many games reach: analysis may show a neglected move
+to be best, and a repertoire of one line is easily prepared against."""
 _UNFORESEEN = 0.004
 """The chance of each legal reply that nothing predicts."""
 _LATEST_GAMES = 40
 _LOST_REACH, _OTHER_REACH = 0.1, 0.01
 _AGEING = 0.9
-_LOOKOUT = 3.0
+_LOOKOUT = 1.5
 """The walk goes on while a position this urgent could still make the list."""
 _MOST_POSITIONS = 200_000
 _TRAP_WIDTH = 6
 _TRAP_CHOICES = 4
 """A trap needs several sound moves to choose from."""
+
+Start = tuple[float, Line, bool]
+"""A share of the games, their line, and whether we move there."""
 
 
 class Target(NamedTuple):
@@ -55,82 +61,117 @@ class Focus(NamedTuple):
     """If set, the opponent's positions get values by depth, up to this one."""
     is_only_traps: bool = False
     """Our own positions then get no analysis, so the book gains no moves."""
+    most_lines: int = REPLY_LINES
+    """That the engine can give."""
 
 
-def targets(book: Book, focus: Focus, limit: int) -> list[Target]:
-    """Most needed first: how often games come there, for either colour, times the urgency."""
-    starts = [(1.0, focus.root or Line(), ours) for ours in (True, False)]
-    starts += [] if focus.root else _latest_exits(book)
-    chosen: set[tuple[int, int]] = set()
-    best: list[tuple[float, int, Target]] = []
+def targets(
+    book: Book, focus: Focus, limit: int, starts: list[Start] | None = None
+) -> list[Target]:
+    """Most needed first: how often games come there, for either colour, times the urgency.
 
-    def least() -> float:
-        return best[0][0] / _LOOKOUT if len(best) == limit else 0.0
+    An opponent with a book and one without go different ways, so each has a walk of its own.
+    """
+    if starts is None:
+        starts = [(1.0, focus.root or Line(), ours) for ours in (True, False)]
+        starts += [] if focus.root else exits_of(latest_games(book, _LATEST_GAMES))
+    found: dict[tuple[int, int], list[tuple[float, Target]]] = {}
+    for is_thinking in (False, True):
+        walk = _Walk(book, focus, Context(is_thinking=is_thinking), limit)
+        for key, priority, target in walk.needs(starts):
+            found.setdefault(key, []).append((priority, target))
+    merged = [
+        (sum(priority for priority, _ in own), max(own, key=_priority)[1]) for own in found.values()
+    ]
+    return [target for _, target in heapq.nlargest(limit, merged, key=_priority)]
 
-    def branches(here: Arrival) -> Iterator[Branch]:
-        if here.board.ply() >= focus.policy.depth:
-            return
-        moves = evidence_at(book, here.position)
-        known, view = posteriors(
-            moves, focus.policy._replace(frequency=0), ANY_CONTEXT, book.params
-        )
+
+def _priority(entry: tuple[float, Target]) -> float:
+    return entry[0]
+
+
+class _Walk:
+    def __init__(self, book: Book, focus: Focus, context: Context, limit: int) -> None:
+        self._book, self._focus, self._context, self._limit = book, focus, context, limit
+        self._highest: list[float] = []
+
+    @property
+    def _least_reach(self) -> float:
+        return self._highest[0] / _LOOKOUT if len(self._highest) == self._limit else 0.0
+
+    def needs(self, starts: list[Start]) -> Iterator[tuple[tuple[int, int], float, Target]]:
+        """Each with what tells it from others, and its priority."""
+        for here in itertools.islice(best_first(starts, self._branches), _MOST_POSITIONS):
+            if here.reach < self._least_reach:
+                break
+            if here.board.ply() < self._focus.policy.depth and any(here.board.legal_moves):
+                target, urgency = self._target(here)
+                if priority := here.reach * urgency:
+                    yield (here.position, target.depth), priority, target
+                if priority and here.is_new:
+                    is_full = len(self._highest) == self._limit
+                    (heapq.heappushpop if is_full else heapq.heappush)(self._highest, priority)
+
+    def _target(self, here: Arrival) -> tuple[Target, float]:
+        """With its urgency."""
+        book, focus = self._book, self._focus
+        if focus.table_depth and not here.ours:
+            table = depths_at(book, here.position)
+            is_wanted = not table or table.depth < focus.table_depth
+            return Target(here.line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
+        analysis = analysis_at(book, here.position)
         if here.ours:
-            shares = _explored(with_traps(book, here.position, known, focus.policy))
+            lines = _TRAP_CHOICES if focus.table_depth else lines_for(here.reach)
+            moves = evidence_at(book, here.position)
+            effort, lines, urgency = need(moves, analysis, focus.effort, lines)
         else:
-            shares = _replies(book, here, focus.policy, here.reach * _UNFORESEEN > least())
-        # Where the opponent moves, plain analysis serves only to predict the move.
-        if here.ours or not shares or focus.table_depth:
-            target, urgency = _target(book, here, moves, focus)
-            if (here.position, target.depth) not in chosen and any(here.board.legal_moves):
-                chosen.add((here.position, target.depth))
-                entry = (here.reach * urgency, -len(chosen), target)
-                (heapq.heappushpop if len(best) == limit else heapq.heappush)(best, entry)
-        for text, share in () if is_decided(view, book.params) else shares.items():
-            if here.reach * share > least() and (move := legal_move(here.board, text)):
-                yield Branch(move, share)
+            lines = len(
+                list(itertools.islice(here.board.legal_moves, min(focus.most_lines, REPLY_LINES)))
+            )
+            effort, lines, urgency = reply_need(analysis, focus.effort, lines)
+        return Target(here.line, effort, lines), 0.0 if focus.is_only_traps else urgency
 
-    for arrival in itertools.islice(best_first(starts, branches), _MOST_POSITIONS):
-        if arrival.reach < least():
-            break
-    return [target for priority, _, target in sorted(best, reverse=True) if priority]
+    def _branches(self, here: Arrival) -> Iterator[Branch]:
+        if here.board.ply() < self._focus.policy.depth:
+            for text, share in (self._choices if here.ours else self._replies)(here).items():
+                if here.reach * share > self._least_reach and (
+                    move := legal_move(here.board, text)
+                ):
+                    yield Branch(move, share)
 
+    def _choices(self, here: Arrival) -> Mapping[str, float]:
+        book, policy = self._book, self._focus.policy._replace(frequency=0)
+        moves = evidence_at(book, here.position)
+        known, view = posteriors(moves, policy, self._context, book.params)
+        known = {move: own for move, own in known.items() if not moves[move].is_losing}
+        if not known or is_decided(view, book.params):
+            return {}
+        known = with_leads(known, moves, self._context, book.params)
+        return _explored(with_traps(book, here.position, known, policy), here.reach)
 
-def _target(
-    book: Book, here: Arrival, moves: Mapping[str, Evidence], focus: Focus
-) -> tuple[Target, float]:
-    """With its urgency."""
-    if focus.table_depth and not here.ours:
-        table = depths_at(book, here.position)
-        is_wanted = not table or table.depth < focus.table_depth
-        return Target(here.line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
-    effort, lines, urgency = need(moves, analysis_at(book, here.position), focus.effort)
-    lines = max(lines, _TRAP_CHOICES) if focus.table_depth else lines
-    return Target(here.line, effort, lines), 0.0 if focus.is_only_traps else urgency
-
-
-def _explored(known: Mapping[str, Posterior]) -> dict[str, float]:
-    shares = rough_chances(known) if known else {}
-    return {
-        m: (1 - _EXPLORATION) * share + _EXPLORATION / len(known) for m, share in shares.items()
-    }
+    def _replies(self, here: Arrival) -> Mapping[str, float]:
+        policy, board = self._focus.policy, here.board
+        depth = policy.trap_depth if policy.traps else None
+        weights = likely_replies(self._book, here.position, depth, self._context.is_thinking)
+        shares = mixed((1, weights))
+        if here.reach * _UNFORESEEN > self._least_reach and not self._context.is_thinking:
+            for text in (move_key(board, move) for move in board.legal_moves):
+                shares[text] = max(shares.get(text, 0.0), _UNFORESEEN)
+        return shares
 
 
-def _replies(book: Book, here: Arrival, policy: Policy, with_unforeseen: bool) -> dict[str, float]:
-    weights = likely_replies(book, here.position, policy.trap_depth if policy.traps else None)
-    total = sum(weights.values())
-    shares = {move: weight / total for move, weight in weights.items()}
-    for move in here.board.legal_moves if shares and with_unforeseen else ():
-        text = move_key(here.board, move)
-        shares[text] = max(shares.get(text, 0.0), _UNFORESEEN)
-    return shares
+def _explored(known: Mapping[str, Posterior], reach: float) -> dict[str, float]:
+    power = 1 - _EXPLORATION * reach**0.5
+    return mixed((1, {move: share**power for move, share in rough_chances(known).items()}))
 
 
-def _latest_exits(book: Book) -> Iterator[tuple[float, Line, bool]]:
-    """Where recent games left the book, which the book's own choices may now avoid."""
-    for age, record in enumerate(latest_games(book, _LATEST_GAMES)):
-        is_lost = record.verdict.outcome.tally(record.color).losses and not record.verdict.forfeit
-        reach = (_LOST_REACH if is_lost else _OTHER_REACH) * _AGEING**age
+def exits_of(records: Iterable[GameRecord]) -> list[Start]:
+    """Where these games, newest first, left the book or turned. Its choices may now avoid them."""
+    starts = []
+    for age, record in enumerate(records):
+        turning = turning_plies(record)[:1]
+        reach = (_LOST_REACH if turning else _OTHER_REACH) * _AGEING**age
         thought = min((ply for ply, note in record.notes.items() if not note.book), default=None)
-        for ply in () if thought is None else (thought, thought - 2):
-            if ply in record.notes and not record.weakened:
-                yield reach, record.line.cut(ply), True
+        plies = () if thought is None or record.weakened else {thought, thought - 2, *turning}
+        starts += [(reach, record.line.cut(ply), True) for ply in plies if ply in record.notes]
+    return starts

@@ -38,9 +38,9 @@ class Growing:
     """No position wants analysis, whatever the budget."""
 
 
-def _checked(analyst: Analyst) -> tuple[str, int]:
+def _checked(analyst: Analyst) -> tuple[str, int, int]:
     analyst.check()
-    return analyst.name, analyst.node_worth
+    return analyst.name, analyst.node_worth, analyst.most_lines
 
 
 def _work(analyst: Analyst, target: Target) -> tuple[Analysis | DepthTable, int]:
@@ -62,8 +62,8 @@ def grow(
     growing, started = Growing(), time.monotonic()
     try:
         with open_engine_pool(pool, make_analyst) as workers:
-            growing.engine, node_worth = ask(workers, _checked)
-            focus = focus._replace(effort=node_worth * focus.effort)
+            growing.engine, node_worth, lines = ask(workers, _checked)
+            focus = focus._replace(effort=node_worth * focus.effort, most_lines=lines)
             budget = budget._replace(effort=node_worth * budget.effort)
             progress(growing)
             while growing.seconds < budget.seconds:

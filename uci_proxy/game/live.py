@@ -31,6 +31,7 @@ class LiveGame:
     reported: Result = Result.UNKNOWN
     weakened: bool = False
     time_control: str = ""
+    rating: int | None = None
     opponent_rating: int | None = None
 
     @classmethod
@@ -52,8 +53,9 @@ class LiveGame:
                 self.interrupted = stopped
             case ["reported", result]:
                 self.reported = Result(result)
-            case ["conditions", time_control, rating]:
-                self.time_control, self.opponent_rating = time_control, rating
+            case ["conditions", time_control, rating, their_rating]:
+                self.time_control = time_control
+                self.rating, self.opponent_rating = rating, their_rating
             case ["weakened"]:
                 self.weakened = True
             case ["analysis"]:
@@ -99,6 +101,7 @@ class LiveGame:
                 # Suites hold whole moves, so an odd ply was the opponent's own. The PGN knows best.
                 imposed_plies=self.asked[0] // 2 * 2,
                 time_control=self.time_control,
+                rating=self.rating,
                 opponent_rating=self.opponent_rating,
             )
             for color, last_asked in colors.items()

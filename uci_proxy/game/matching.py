@@ -181,7 +181,7 @@ def with_tags(record: GameRecord, game: PgnGame) -> GameRecord:
         # Some hosts call our own book moves "book" too.
         imposed_plies=min(imposed, record.first_asked),
         time_control=control or record.time_control,
-        opponent_rating=game.number(f"{chess.COLOR_NAMES[not record.color]}elo")
-        or record.opponent_rating,
+        rating=game.rating(record.color) or record.rating,
+        opponent_rating=game.rating(not record.color) or record.opponent_rating,
         event=event,
     )

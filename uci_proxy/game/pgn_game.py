@@ -44,6 +44,9 @@ class PgnGame(NamedTuple):
         text = self.tags.get(tag, "")
         return int(text) if text.isdecimal() and len(text) < 10 else None
 
+    def rating(self, color: chess.Color) -> int | None:
+        return self.number(f"{chess.COLOR_NAMES[color]}elo")
+
     def side_of(self, player: str) -> list[chess.Color]:
         return [color for color in chess.COLORS if same_name(self.name(color), player)]
 

@@ -26,6 +26,7 @@ class Note(NamedTuple):
     clock: int | None = None
     their_clock: int | None = None
     """Milliseconds, before the move."""
+    sequel: str = ""
 
     @property
     def score(self) -> int | None:
@@ -34,10 +35,9 @@ class Note(NamedTuple):
     def search(self, engine: str, move: str) -> Search | None:
         if (score := self.score) is None:
             return None
-        asked = self.effort or 0
-        return Search(
-            engine, self.spent or asked, self.depth or 0, {move: score}, self.nodes, asked
-        )
+        asked, depth = self.effort or 0, self.depth or 0
+        scores = {move: score}
+        return Search(engine, self.spent or asked, depth, scores, self.nodes, asked, self.sequel)
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,7 @@ class GameRecord:
     imposed_plies: int = 0
     """How many of the first moves the host chose."""
     time_control: str = ""
+    rating: int | None = None
     opponent_rating: int | None = None
     event: str = ""
 

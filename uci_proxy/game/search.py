@@ -22,6 +22,8 @@ class Search(NamedTuple):
     """As the engine reported them."""
     asked: int = 0
     """The effort that its limits allowed. In a game, 0 unless the move was a free choice."""
+    sequel: str = ""
+    """The reply that it expects to its best move, and its answer to that, in UCI notation."""
 
 
 class Analysis(NamedTuple):

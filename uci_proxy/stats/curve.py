@@ -7,3 +7,7 @@ USUAL_SLOPE = 0.005
 
 def expected_score(cp: float, slope: float) -> float:
     return 0.5 + math.tanh(slope * cp / 2) / 2
+
+
+def score_at_elo(elo: float) -> float:
+    return expected_score(elo, math.log(10) / 400)

@@ -170,6 +170,12 @@ def parse_variation(line: str) -> Variation | None:
     return Variation(int(rank[1]) if rank else 1, moves[1].lower(), evaluation, sequel)
 
 
+def sequel_of(lines: Sequence[str], move: str) -> str:
+    """The two plies after `move` in its last variation that is so long."""
+    found = map(parse_variation, (line for line in reversed(lines) if f" pv {move} " in line))
+    return next((" ".join(own.sequel[:2]) for own in found if own and len(own.sequel) > 1), "")
+
+
 def reported_nodes(lines: Sequence[str]) -> int | None:
     return next((int(found[1]) for found in map(_NODES.search, reversed(lines)) if found), None)
 

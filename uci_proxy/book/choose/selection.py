@@ -10,7 +10,7 @@ from uci_proxy.book.choose.traps import with_traps
 from uci_proxy.book.model.context import ANY_CONTEXT, ANYONE, Context, engine_family
 from uci_proxy.book.model.evidence import Evidence
 from uci_proxy.book.model.policy import Policy
-from uci_proxy.book.model.posterior import OutOfBook, Posterior, playable
+from uci_proxy.book.model.posterior import OutOfBook, Posterior, avoided, playable
 from uci_proxy.book.model.sampling import pick
 from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.games import latest_games
@@ -40,7 +40,7 @@ def candidates(
     moves = moves or evidence_at(book, position, context.opponent)
     known = playable(moves, policy, context, book.params, _repeating(board, moves))
     if isinstance(known, OutOfBook):
-        return known
+        return known._replace(avoided=avoided(moves, book.params)) if moves else known
     return with_traps(book, position, known, policy, context.opponent)
 
 

@@ -13,9 +13,6 @@ from uci_proxy.stats.curve import USUAL_SLOPE, expected_score
 from uci_proxy.stats.lures import LEAST_TRAP, natural_moves
 from uci_proxy.stats.swing import distances, swing
 
-_MOST_OF_THE_WAY = 0.9
-"""To a sure result: a posterior needs some weight on each."""
-
 
 def with_traps(
     book: Book, position: int, known: dict[str, Posterior], policy: Policy, opponent: int = ANYONE
@@ -23,9 +20,9 @@ def with_traps(
     """Moves that swing down are lowered, and sound ones are raised by their lure."""
     if not policy.traps or len(known) < 2:
         return known
-    known = known | {m: _shifted(known[m], -fall) for m, fall in _falls(book, position, known)}
+    known = known | {m: known[m].shifted(-fall) for m, fall in _falls(book, position, known)}
     lures = sound_lures(book, position, known, policy, opponent_depth(book, opponent, policy))
-    return known | {move: _shifted(known[move], lure) for move, lure in lures.items()}
+    return known | {move: known[move].shifted(lure) for move, lure in lures.items()}
 
 
 def opponent_depth(book: Book, opponent: int, policy: Policy) -> int:
@@ -62,11 +59,3 @@ def _falls(
         is_cleared = analysis and move in analysis.scores and analysis.depth > len(gaps)
         if move in known and gaps[-1] > LEAST_TRAP and swing(gaps) < 0 and not is_cleared:
             yield move, max(0.0, known[move].score - best + gaps[-1])
-
-
-def _shifted(posterior: Posterior, gain: float) -> Posterior:
-    if gain < 0:
-        return Posterior(*_shifted(Posterior(*posterior[::-1]), -gain)[::-1])
-    wins, draws, losses = posterior
-    share = min(gain / (1 - posterior.score), _MOST_OF_THE_WAY)
-    return Posterior(wins + share * (draws + losses), (1 - share) * draws, (1 - share) * losses)

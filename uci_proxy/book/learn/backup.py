@@ -5,19 +5,21 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 
+from uci_proxy.book.model.belief import NodeValue
 from uci_proxy.book.model.context import ANYONE
 from uci_proxy.book.model.evidence import Evidence
-from uci_proxy.book.model.move_values import NodeValue, by_move, with_stats
+from uci_proxy.book.model.move_values import by_move, with_stats
 from uci_proxy.book.model.node_values import our_turn, their_turn
 from uci_proxy.book.model.results import Par, record_of
 from uci_proxy.book.storage import cache
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.cache import Node
 from uci_proxy.book.storage.evidence import imported_at
+from uci_proxy.book.storage.predictions import prediction_at
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.search import Search
 
-_NOTICEABLE = 0.002
+_NOTICEABLE, _NOTICEABLE_LEAD = 0.002, 0.05
 _MOST_UPDATES = 4
 """Of one position in one pass. It is what ends a cycle."""
 
@@ -59,13 +61,13 @@ def _our_turn(
     stats = {
         move: own.stats
         for move, own in moves.items()
-        if own.stats and (own.is_imported or own.stats.evaluation_games)
+        if own.stats and (own.is_imported or own.stats.evaluation_games or own.is_losing)
     }
     cache.put_move_stats(book, node.position, stats)
     for opponent in opponents - {ANYONE}:
         played = by_move(cache.latest_visits(book, node, opponent)) if stats else {}
         records = {
-            move: record_of(played[move], stats[move].backed_up, pars, book.params)[0]
+            move: record_of(played[move], stats[move].backed_up, pars, book.params, pooled=False)[0]
             for move in played.keys() & stats
         }
         cache.put_records(book, node.position, opponent, records)
@@ -73,16 +75,17 @@ def _our_turn(
 
 
 def _their_turn(book: Book, node: Node) -> NodeValue | None:
-    facts = imported_at(book, node.position), analysis_at(book, node.position)
+    analysis = analysis_at(book, node.position)
     known = cache.latest_visits(book, node), cache.child_values(book, node)
-    return their_turn(*facts, *known, book.params)
+    return their_turn(prediction_at(book, node.position, analysis), analysis, *known, book.params)
 
 
 def _is_close(old: NodeValue | None, new: NodeValue | None) -> bool:
     if not old or not new:
         return old == new
-    return (
-        abs(old.score - new.score) < _NOTICEABLE
-        and math.isclose(old.games, new.games, rel_tol=0.03)
-        and math.isclose(old.coverage, new.coverage, abs_tol=0.005)
+    return math.dist(old.lead, new.lead) < _NOTICEABLE_LEAD and all(
+        abs(before.score - after.score) < _NOTICEABLE
+        and math.isclose(before.games, after.games, rel_tol=0.03)
+        and math.isclose(before.coverage, after.coverage, abs_tol=0.005)
+        for before, after in ((old.met, new.met), (old.predicted, new.predicted))
     )

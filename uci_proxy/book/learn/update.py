@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import chess
 
 from uci_proxy.book.learn.backup import Stale, back_up
+from uci_proxy.book.learn.side_searches import foreseen_analysis
 from uci_proxy.book.learn.visits import GamePath, Link, links_of, path_of
 from uci_proxy.book.model.evidence import Mark
 from uci_proxy.book.model.results import raw_surplus
@@ -16,6 +17,7 @@ from uci_proxy.book.storage.cache import Node
 from uci_proxy.book.storage.depth_tables import all_depths, put_depths
 from uci_proxy.book.storage.evidence import imported_at
 from uci_proxy.book.storage.games import StoredGame
+from uci_proxy.book.storage.polyglot_file import theory_at
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.keys import key_after, legal_move, move_key, position_key
@@ -64,6 +66,8 @@ class Update:
         )
         if is_new := is_real and put_analysis(self.book, position, analysis):
             self._attach(position, analysis)
+            if later := foreseen_analysis(analysis):
+                self.add_analysis(later)
         return is_new
 
     def add_depths(self, table: DepthTable) -> bool:
@@ -101,14 +105,14 @@ class Update:
     def _touch(self, record: GameRecord, times: int) -> GamePath:
         path = path_of(record, self.book.params)
         if (surplus := raw_surplus(path.summary)) is not None:
-            cache.add_to_par(self.book, path.summary.opponent, times, surplus)
+            cache.add_to_par(self.book, path.summary.peers, times, surplus)
         for ply, node, _ in path.visits:
             self._mark_stale(node, ply).add(path.summary.opponent)
         return path
 
     def _attach(self, position: int, analysis: Analysis) -> None:
         """Join an analysed position to the graph, for us and for an opponent who moves there."""
-        board = analysis.line.board()
+        board, ply = analysis.line.board(), len(analysis.line.moves)
         links = [*links_of(analysis.line), *self._onward(board, analysis.search.scores)]
         if board.move_stack:
             # Its siblings may transpose into analysed positions that no stored line reaches so.
@@ -116,11 +120,11 @@ class Update:
             links += self._onward(board, ())
         self.book.insert("cache_links", links)
         for ours in (True, False):
-            self._mark_stale(Node(position, ours), len(analysis.line.moves))
+            self._mark_stale(Node(position, ours), ply)
 
     def _onward(self, board: chess.Board, analysed: Iterable[str]) -> Iterator[Link]:
         position = position_key(board)
-        for text in {*analysed, *imported_at(self.book, position)}:
+        for text in {*analysed, *imported_at(self.book, position), *theory_at(position)}:
             if move := legal_move(board, text):
                 yield Link(position, text, key_after(board, move))
 

@@ -1,24 +1,36 @@
 """A game's way through the position graph."""
 
+import itertools
+import math
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import chess
 
-from uci_proxy.book.model.context import engine_family, name_id
+from uci_proxy.book.learn.side_searches import side_searches
+from uci_proxy.book.model.context import engine_family, name_id, peers_id
 from uci_proxy.book.model.evidence import Ending, Visit
 from uci_proxy.book.model.params import PARAMS, ModelParams
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.cache import Node
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
-from uci_proxy.game.record import GameRecord
+from uci_proxy.game.record import GameRecord, Note
 from uci_proxy.game.result import Result, Source
+from uci_proxy.game.search import MATE
 from uci_proxy.stats.curve import expected_score
 
 _COUNTED_PLIES = 40
 """Our moves are counted this far, and in any case up to our first searches."""
 _UNSEARCHED_PLIES = 24
 _LAST_PLY = 200
+_LEAST_TURNING = 4
+"""Of a lost game's moves. Some may be forced, and the next game must differ in one."""
+
+
+_WIDEST_GAP = 1000
+_NO_NOTE = Note()
 
 
 class Link(NamedTuple):
@@ -47,6 +59,27 @@ def first_searches(record: GameRecord, params: ModelParams = PARAMS) -> list[int
     return sorted(ply for ply in record.notes if ply > last_book)[: params.kept_searches]
 
 
+def turning_plies(record: GameRecord, params: ModelParams = PARAMS) -> list[int]:
+    """Our last move before a lost game stood badly for good, and the later ones within the book's
+    depth. Without a search of ours there is no telling."""
+    scores = {ply: note.score for ply, note in record.notes.items() if note.score is not None}
+    if (
+        not scores
+        or record.verdict.forfeit
+        or not record.verdict.outcome.tally(record.color).losses
+    ):
+        return []
+    last = Policy().depth - record.line.board(0).ply()
+    plies = sorted(ply for ply in record.notes if ply < last)
+    sound = [
+        ply
+        for ply, note in record.notes.items()
+        if note.book or expected_score(scores.get(ply, -MATE), params.slope) >= params.refuted_below
+    ]
+    turn = min([max(sound, default=0), *[ply for ply in plies if ply in scores][-_LEAST_TURNING:]])
+    return [ply for ply in plies if ply >= turn]
+
+
 class GamePath(NamedTuple):
     summary: Visit
     """Of the whole game, with no move."""
@@ -56,26 +89,43 @@ class GamePath(NamedTuple):
 
 
 def path_of(record: GameRecord, params: ModelParams) -> GamePath:
-    """Weakened play has none."""
-    verdict, searched = record.verdict, first_searches(record, params)
+    """Weakened play has none, and the moves that the host imposed make no visits."""
     if record.weakened:
         return GamePath(Visit(""), [], [])
+    searched, turning = first_searches(record, params), turning_plies(record, params)
+    summary, family = _summary(record, searched, params), engine_family(record.engine)
+    end = min(1 + max(searched or record.notes, default=_UNSEARCHED_PLIES - 1), _LAST_PLY)
+    links = list(links_of(record.line.cut(max(end, _COUNTED_PLIES))))
+    visits: dict[Node, tuple[int, Node, Visit]] = {}
+    for ply, link in itertools.islice(enumerate(links), record.imposed_plies, None):
+        node = Node(link.position, record.line.turn_at(ply) == record.color)
+        note, is_turning = record.notes.get(ply, _NO_NOTE), ply in turning
+        search = note.search(family, link.move) if ply < end or is_turning else None
+        if search and ply >= end:
+            search = search._replace(asked=0)
+        if node.ours or ply < end:
+            own = summary._replace(move=link.move, budget=note.effort or 0, is_turning=is_turning)
+            visits[node] = ply, node, own._replace(search=search)
+    for ply, position, search in side_searches(record, [p for p in searched if p < end], params):
+        visit = Visit(next(iter(search.scores)), search=search)
+        visits.setdefault(node := Node(position, True), (ply, node, visit))
+    return GamePath(summary, list(visits.values()), links[:end])
+
+
+def _summary(record: GameRecord, searched: list[int], params: ModelParams) -> Visit:
+    verdict, ours, theirs = record.verdict, record.rating, record.opponent_rating
     scores = [score for ply in searched if (score := record.notes[ply].score) is not None]
     is_standing = verdict.source is Source.INFERRED
-    summary = Visit(
+    # The host's name for it comes first, since only that is known while a game is played.
+    opponent = record.opponent or record.pgn_opponent
+    gap = max(-_WIDEST_GAP, min(ours - theirs, _WIDEST_GAP)) if ours and theirs else 0
+    return Visit(
         "",
-        # The host's name for it comes first, since only that is known while a game is played.
-        name_id(record.opponent or record.pgn_opponent),
+        name_id(opponent),
         None if verdict.outcome is Result.UNKNOWN else verdict.outcome.half_points(record.color),
         Ending.STANDING if is_standing else Ending.FORFEIT if verdict.forfeit else Ending.RESULT,
         round(expected_score(scores[-1], params.slope), 3) if scores else None,
+        peers_id(opponent, theirs, record.time_control),
+        gap * math.log(10) / 400,
+        zlib.crc32(repr(record.line).encode()) >> 1,
     )
-    end = min(1 + max(searched or record.notes, default=_UNSEARCHED_PLIES - 1), _LAST_PLY)
-    links, visits = list(links_of(record.line.cut(max(end, _COUNTED_PLIES)))), []
-    for ply, link in enumerate(links):
-        node = Node(link.position, record.line.turn_at(ply) == record.color)
-        note = record.notes.get(ply) if ply < end else None
-        search = note.search(engine_family(record.engine), link.move) if note else None
-        if node.ours or ply < end:
-            visits.append((ply, node, summary._replace(move=link.move, search=search)))
-    return GamePath(summary, visits, links[:end])

@@ -15,12 +15,48 @@ class Belief(NamedTuple):
         games = self.games
         if not results.games:
             return self
-        if games > params.least_games:
+        # A run of wins is more often a weak opponent than a wrong evaluation.
+        is_telling = not 0 < (results.score - self.score) * results.games < params.telling_surplus
+        if games > params.least_games and is_telling:
             gap = (self.score - results.score) ** 2 / GAME_VARIANCE
             unexplained = max(0.0, gap - params.surprise * (1 / games + 1 / results.games))
             games = max(params.least_games, 1 / (1 / games + unexplained))
         total = games + results.games
         return Belief((self.score * games + results.score * results.games) / total, total)
+
+
+class Value(NamedTuple):
+    """A belief about a position, or about a part of what may happen there."""
+
+    score: float = 0.5
+    games: float = 0.0
+    coverage: float = 1.0
+    """The share of the opponent's replies that the score is about."""
+
+    @property
+    def belief(self) -> Belief:
+        return Belief(self.score, self.games)
+
+
+class Lead(NamedTuple):
+    """How many more book moves than the opponent we may expect from here on."""
+
+    on_book: float = 0.0
+    """Against one that is still in its book."""
+    on_thinker: float = 0.0
+
+
+UNKNOWN = Value(coverage=0.0)
+
+
+class NodeValue(NamedTuple):
+    """What a position passes to the moves that lead there."""
+
+    met: Value
+    """If the opponent plays as ours have played."""
+    predicted: Value = UNKNOWN
+    """If it plays as theory and analysis predict."""
+    lead: Lead = Lead()
 
 
 def mixture(parts: Iterable[tuple[float, Belief]]) -> Belief:

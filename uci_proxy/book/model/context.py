@@ -1,13 +1,18 @@
 """Who asks for a book move, against whom, and what search it would replace."""
 
+import math
 import re
 import zlib
 from functools import lru_cache
 from typing import NamedTuple, Self
 
+from uci_proxy.uci.effort import MOVES_TO_GO
+
 ANYONE = 0
 _VERSION = re.compile(r"[\s_(/-]+(?:v|rev|build)?[ .]?\d|[\s_(-]+(?:dev|beta|alpha)|(?<=[a-z])v?\d")
 _WEAKENED = "(weakened)"
+_CLOCK = re.compile(r"(\d{1,9}(?:\.\d+)?)(?:\+(\d{1,9}(?:\.\d+)?))?$", re.ASCII)
+_RATING_BAND, _SPEED_STEP = 200, 4
 
 
 @lru_cache(maxsize=256)
@@ -15,6 +20,14 @@ def name_id(name: str) -> int:
     """A stored number for an opponent, whatever its case and spacing."""
     words = " ".join(name.casefold().split())
     return (zlib.crc32(words.encode(errors="replace")) >> 1) + 1 if words else ANYONE
+
+
+def peers_id(name: str, rating: int | None, time_control: str) -> int:
+    """Rated opponents go in bands, so that one who comes once has a par too."""
+    found = _CLOCK.search(time_control)
+    seconds = float(found[1]) + MOVES_TO_GO * float(found[2] or 0) if found else 0
+    speed = round(math.log(seconds, _SPEED_STEP)) if seconds else None
+    return name_id(f"{speed} {rating // _RATING_BAND if rating else name}")
 
 
 @lru_cache(maxsize=256)
@@ -28,6 +41,8 @@ class Context(NamedTuple):
     engine: str = ""
     """Its family; empty for any."""
     effort: int = 0
+    is_thinking: bool | None = None
+    """Whether the opponent has left its own book, if its clock tells."""
 
     @classmethod
     def of(cls, opponent: str, engine: str, effort: int, is_weakened: bool = False) -> Self:

@@ -39,6 +39,16 @@ class Visit(NamedTuple):
     ending: int = Ending.RESULT
     exit: float | None = None
     """The score that our engine gave the game on leaving the book."""
+    peers: int = ANYONE
+    """Stands for the opponents of about this one's strength, at about this time control."""
+    edge: float = 0.0
+    """The log odds that the two ratings give us."""
+    line: int = 0
+    """The same for two games with the same moves."""
+    budget: int = 0
+    """The effort that the limits allowed for this move."""
+    is_turning: bool = False
+    """The game was lost, at this move or before it."""
     search: Search | None = None
 
 
@@ -51,6 +61,8 @@ class Record(NamedTuple):
     exit: float | None = None
     exits: float = 0.0
     """Their mean score on leaving the book, and how many games have one."""
+    is_losing: bool = False
+    """More games turned there than were saved."""
 
 
 class MoveStats(NamedTuple):
@@ -67,6 +79,12 @@ class MoveStats(NamedTuple):
     exit: float | None
     evaluation: float | None
     """The engine's own view of the move."""
+    windfall: float
+    """What the mistakes of opponents that we met would add. A stranger may not make them."""
+    lead_on_book: float
+    lead_on_thinker: float
+    """Its `Lead`."""
+    is_losing: bool
     kept: Mapping[str, int]
     """The largest search that chose or listed it, by engine."""
 
@@ -88,6 +106,10 @@ class Evidence(NamedTuple):
     def found_by(self) -> str | None:
         kept = self.stats.kept if self.stats else {}
         return "analysis" if ANALYSIS in kept else "play" if kept else None
+
+    @property
+    def is_losing(self) -> bool:
+        return any(own and own.is_losing for own in (self.stats, self.against))
 
     @property
     def is_listed(self) -> bool:

@@ -1,9 +1,9 @@
 """From searches, later positions and results to what each of our moves is worth."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-from uci_proxy.book.model.belief import Belief, mixture
+from uci_proxy.book.model.belief import UNKNOWN, Belief, NodeValue, Value, mixture
 from uci_proxy.book.model.context import engine_family
 from uci_proxy.book.model.evidence import Evidence, MoveStats, Visit
 from uci_proxy.book.model.params import ModelParams
@@ -17,13 +17,7 @@ from uci_proxy.stats.curve import expected_score
 _NEW_MOVE = Evidence()
 
 
-class NodeValue(NamedTuple):
-    """What a position passes to the moves that lead there."""
-
-    score: float = 0.5
-    games: float = 0.0
-    coverage: float = 1.0
-    """The share of the opponent's replies that the score is about."""
+_NO_CHILD = NodeValue(UNKNOWN)
 
 
 def by_move(visits: Iterable[Visit]) -> dict[str, list[Visit]]:
@@ -51,15 +45,22 @@ def with_stats(
         prior = imported[move].score if move in imported else 0.5
         in_games = [visit.search for visit in own if visit.search]
         view = evaluation(move, prior, analysis, in_games, largest, params)
-        value = backed_up(view, children.get(move))
+        child = children.get(move, _NO_CHILD)
+        met, predicted = (backed_up(view, part) or Belief(prior) for part in child[:2])
+        opponents = len({visit.opponent for visit in own if visit.exit is not None}) or 1
+        score = min(met.score, predicted.score + params.windfall * math.sqrt(opponents))
         # Evaluations share their errors, so their weight has a ceiling.
-        games = 1 / (1 / value.games + 1 / params.most_games) if value else 0.0
-        score = value.score if value else prior
-        record, draws = record_of(own, score, pars, params)
+        games = met.games and 1 / (1 / met.games + 1 / params.most_games)
+        record, draws = record_of(own, score, pars, params, pooled=True)
         belief = with_results(Belief(score, games), score, record, params)
         kept = _kept(move, analysis, in_games)
+        if record.surplus >= 0:
+            kept = _vouched_for(kept, own, params)
         seen = view.score if view and (in_games or kept) else None
-        stats = MoveStats(*belief, score, games, record.games, draws, record.exit, seen, kept)
+        stats = MoveStats(
+            *(*belief, score, games, record.games, draws, record.exit, seen),
+            *(met.score - score, *child.lead, record.is_losing, kept),
+        )
         found[move] = moves.get(move, _NEW_MOVE)._replace(stats=stats if belief.games else None)
     return found
 
@@ -99,11 +100,22 @@ def evaluation(
     return Belief(mean, search_games(min(total, params.repeated_searches * effort), params))
 
 
-def backed_up(view: Belief | None, child: NodeValue | None) -> Belief | None:
+def backed_up(view: Belief | None, child: Value) -> Belief | None:
     """The value after the known replies; for the others the engine's view stands, if it has one."""
-    if child and view:
-        return mixture([(1 - child.coverage, view), (child.coverage, Belief(*child[:2]))])
-    return Belief(child.score, child.coverage * child.games) if child else view
+    if not child.coverage or not child.games:
+        return view
+    if view:
+        return mixture([(1 - child.coverage, view), (child.coverage, child.belief)])
+    return Belief(child.score, child.coverage * child.games)
+
+
+def _vouched_for(
+    kept: dict[str, int], visits: Sequence[Visit], params: ModelParams
+) -> dict[str, int]:
+    """Enough good results, in games that allowed some effort, are as good as a search of it."""
+    budgets = sorted(visit.budget for visit in visits if visit.half_points is not None)
+    proven = budgets[-params.vouching_games] if len(budgets) >= params.vouching_games else 0
+    return {engine: max(effort, proven) for engine, effort in kept.items()}
 
 
 def _kept(move: str, analysis: Search | None, in_games: Iterable[Search]) -> dict[str, int]:

@@ -41,11 +41,21 @@ class ModelParams(NamedTuple):
     kept_searches: int = 4
     """How many of a game's searches after the book count. Ablated."""
 
+    thinking_skill: tuple[float, float] = (0.009, 0.8)
+    """The `Skill` with which a search of its own picks among an analysis's moves. Fitted."""
+    theory_games: float = 10.0
+    """Half of all books end where the theory table has this many games. Fitted."""
+    saved_move: float = 0.007
+    saved_effort: int = 100_000
+    """The worth of a book move that the opponent has to think about, up to this effort. Fitted."""
+    windfall: float = 0.006
+    """Met mistakes raise a move for strangers by this, times the root of their makers. World."""
     unforeseen_visits: float = 1.0
     """The weight of the replies that nobody has played yet, beside one that was played. Ablated."""
     refuted_below: float = 0.44
     refutation_rise: float = 10.0
-    """Opponents repeat a refutation, so a reply's weight grows by e^(rise x shortfall). World."""
+    """Opponents repeat a refutation, so a reply's weight grows by e^(rise x shortfall). A lost
+    game turned where it last stood above that score. World."""
 
     half_life: float = 64.0
     """In later games with the same move, or for a reply through the same position. World."""
@@ -54,8 +64,12 @@ class ModelParams(NamedTuple):
     surprise: float = 6.0
     least_games: float = 30.0
     """Results beyond z² = `surprise` bring an evaluation's weight down, to this at least. World."""
+    telling_surplus: float = 10.0
+    """Good results do so only from this many points above it. World."""
+    vouching_games: int = 20
+    """Good results in so many games stand for a search of the size that they allowed. World."""
     par_games: float = 30.0
-    """Games at par that each opponent starts with. World."""
+    """Games at the par of all others that a group of opponents starts with. World."""
     opponent_games: float = 2.0
     """Games after which one opponent's evaluations count half. World."""
 

@@ -1,6 +1,8 @@
 """The settings by which book moves are chosen. docs/evidence.md has the defaults' measurements."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from uci_proxy.stats.curve import score_at_elo
 
 
 class Policy(NamedTuple):
@@ -14,3 +16,12 @@ class Policy(NamedTuple):
     traps: bool = False
     trap_depth: int = 5
     """How deep an opponent looks that has no stored profile."""
+    rating: int = 0
+    """Our own; 0 if it plays no part."""
+
+    def against(self, rating: int | None) -> Self:
+        """A draw is worth to us what the opponent's rating promises to the opponent."""
+        if not self.rating or not rating:
+            return self
+        draw = score_at_elo(rating - self.rating) + self.contempt
+        return self._replace(contempt=max(0.0, min(draw, 1.0)) - 0.5)

@@ -9,12 +9,14 @@ from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Record
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.results import against
-from uci_proxy.book.model.trust import stands_in
+from uci_proxy.book.model.trust import saved_move_worth, stands_in
 
 _NEUTRAL = (6.0, 8.0, 6.0)
 """Games that keep a position's mean sane where it has hardly any."""
 _USUAL_DRAWS = _NEUTRAL[1] / sum(_NEUTRAL)
 _SMALLEST_SHARE = 0.005
+_MOST_OF_THE_WAY = 0.9
+"""To a sure result: a posterior needs some weight on each."""
 _BAN, _PREFER = Mark.BAN.value, Mark.PREFER.value
 
 
@@ -27,9 +29,20 @@ class Posterior(NamedTuple):
     def score(self) -> float:
         return (self.wins + self.draws / 2) / (self.wins + self.draws + self.losses)
 
+    def shifted(self, gain: float) -> "Posterior":
+        """With the same weight, and its score moved by `gain`."""
+        if gain < 0:
+            return Posterior(*Posterior(*self[::-1]).shifted(-gain)[::-1])
+        wins, draws, losses = self
+        share = min(gain / (1 - self.score), _MOST_OF_THE_WAY)
+        return Posterior(wins + share * (draws + losses), (1 - share) * draws, (1 - share) * losses)
+
 
 class OutOfBook(NamedTuple):
     reason: str
+    avoided: tuple[tuple[str, float], ...] = ()
+    """Moves that the engine should not choose either, each with the score that another move must
+    reach. If none does, the engine plays it after all."""
 
 
 def priors(
@@ -120,13 +133,47 @@ def playable(
         return OutOfBook("no book move here may be played")
     if repeating and not (known := {m: own for m, own in known.items() if m not in repeating}):
         return OutOfBook("every book move here would invite a repetition")
+    sound = {move: own for move, own in known.items() if not moves[move].is_losing}
     if moves[next(iter(known))].mark == _PREFER:
-        return known
+        return sound or known
     if is_decided(view, params):
         return OutOfBook("the game is decided")
-    for move, posterior in known.items():
+    if not sound:
+        return OutOfBook("every book move here has lost")
+    for move, posterior in sound.items():
         is_from_play = moves[move].found_by == "play" and not moves[move].is_imported
         margin = params.kept_margin if is_from_play else params.sound_margin
         if posterior.score >= (params.thinking_score if view is None else view - margin):
-            return known
+            return with_leads(sound, moves, context, params)
     return OutOfBook("every book move here scores worse than thinking")
+
+
+def with_leads(
+    known: dict[str, Posterior],
+    moves: Mapping[str, Evidence],
+    context: Context,
+    params: ModelParams,
+) -> dict[str, Posterior]:
+    """A searched move is lowered by the book moves that it gives up, beside the best of them."""
+    if len(known) < 2:
+        return known
+    thinking = 0.5 if context.is_thinking is None else context.is_thinking
+    leads = {
+        move: thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
+        for move in known
+        if (stats := moves[move].stats) and stats.kept
+    }
+    worth, longest = saved_move_worth(context, params), max(leads.values(), default=0.0)
+    return known | {m: known[m].shifted(worth * (lead - longest)) for m, lead in leads.items()}
+
+
+def avoided(moves: Mapping[str, Evidence], params: ModelParams) -> tuple[tuple[str, float], ...]:
+    """For `OutOfBook`: the banned moves, and those where games were lost."""
+    found = []
+    for move, own in moves.items():
+        if own.mark == _BAN:
+            found.append((move, 0.0))
+        elif own.stats and own.is_losing:
+            score = min(own.stats.score, own.stats.evaluation or 1.0)
+            found.append((move, score - params.sound_margin))
+    return tuple(found)

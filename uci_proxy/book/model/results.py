@@ -1,5 +1,6 @@
 """What results add to the evaluations: only their surplus over what was to be expected."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from uci_proxy.book.model.belief import Belief
@@ -7,49 +8,79 @@ from uci_proxy.book.model.evidence import Ending, MoveStats, Record, Visit
 from uci_proxy.book.model.params import ModelParams
 
 Par = tuple[int, float]
-"""Of one opponent: our games against it, and their surplus over the evaluations."""
+"""Of one group of peers: our games against them, and their surplus over what was expected."""
+EVERYONE = -1
 
 _LEAST_CHANCE = 0.02
+
+
+def _expected(score: float, edge: float) -> float:
+    odds = score * math.exp(edge)
+    return odds / (odds + 1 - score)
 
 
 def raw_surplus(visit: Visit) -> float | None:
     """What a game adds to its opponent's par. None for one that tells nothing of strength."""
     if visit.half_points is None or visit.ending == Ending.FORFEIT:
         return None
-    return visit.half_points / 2 - (0.5 if visit.exit is None else visit.exit)
+    return visit.half_points / 2 - _expected(0.5 if visit.exit is None else visit.exit, visit.edge)
 
 
 def pars_without(
     visits: Sequence[Visit], pars: Mapping[int, Par], params: ModelParams
 ) -> dict[int, float]:
-    """How each opponent's other games went. A move's own losses must not excuse it."""
-    rest = {visit.opponent: list(pars.get(visit.opponent, (0, 0.0))) for visit in visits}
+    """How the other games against such opponents went. A move's own losses must not excuse it."""
+    groups = {EVERYONE, *(visit.peers for visit in visits)}
+    rest = {peers: list(pars.get(peers, (0, 0.0))) for peers in groups}
     for visit in visits:
         if (surplus := raw_surplus(visit)) is not None:
-            rest[visit.opponent][0] -= 1
-            rest[visit.opponent][1] -= surplus
-    return {who: surplus / (games + params.par_games) for who, (games, surplus) in rest.items()}
+            for own in (rest[visit.peers], rest[EVERYONE]):
+                own[0], own[1] = own[0] - 1, own[1] - surplus
+    all_games, all_surplus = rest.pop(EVERYONE)
+    size = params.par_games
+    return {
+        peers: (surplus + size * (all_surplus - surplus) / (all_games - games + size))
+        / (games + size)
+        for peers, (games, surplus) in rest.items()
+    }
 
 
 def record_of(
-    visits: Sequence[Visit], value: float, pars: Mapping[int, Par], params: ModelParams
+    visits: Sequence[Visit],
+    value: float,
+    pars: Mapping[int, Par],
+    params: ModelParams,
+    *,
+    pooled: bool,
 ) -> tuple[Record, float]:
-    """Of one move's games, newest first; and their draws. `value` stands in for a missing exit."""
+    """Of one move's games, newest first; and their draws. `value` stands in for a missing exit.
+
+    `pooled` is for any opponent, so a game that one of them repeats to our gain counts once.
+    """
     par, fading = pars_without(visits, pars, params), 0.5 ** (1 / params.half_life)
-    surplus = games = draws = exit_sum = exits = 0.0
-    for age, (_, opponent, half_points, ending, exit_score, _) in enumerate(visits):
-        weight = fading**age
-        if exit_score is not None:
-            exit_sum, exits = exit_sum + weight * exit_score, exits + weight
+    repeats: dict[tuple[int, int], list[tuple[float, float, float]]] = {}
+    exit_sum = exits = 0.0
+    turned = 0
+    for age, visit in enumerate(visits):
+        weight, half_points = fading**age, visit.half_points
+        if visit.exit is not None:
+            exit_sum, exits = exit_sum + weight * visit.exit, exits + weight
         if half_points is not None:
-            expected = (value if exit_score is None else exit_score) + par[opponent]
-            expected = max(_LEAST_CHANCE, min(expected, 1 - _LEAST_CHANCE))
-            weight *= params.forfeit_weight if ending == Ending.FORFEIT else 1
-            surplus += weight * (half_points / 2 - expected)
+            turned += visit.is_turning - (half_points > 0)
+            expected = _expected(value if visit.exit is None else visit.exit, visit.edge)
+            expected = max(_LEAST_CHANCE, min(expected + par[visit.peers], 1 - _LEAST_CHANCE))
+            weight *= params.forfeit_weight if visit.ending == Ending.FORFEIT else 1
             # A game whose result was nearly certain tells little.
-            weight *= 4 * expected * (1 - expected)
-            games, draws = games + weight, draws + weight * (half_points == 1)
-    return Record(surplus, games, exit_sum / exits if exits else None, exits), draws
+            size = weight * 4 * expected * (1 - expected)
+            found = weight * (half_points / 2 - expected), size, size * (half_points == 1)
+            repeats.setdefault((visit.opponent, visit.line) if pooled else (0, 0), []).append(found)
+    totals = [0.0, 0.0, 0.0]
+    for same in repeats.values():
+        sums = list(map(sum, zip(*same, strict=True)))
+        times = len(same) if pooled and sums[0] > 0 else 1
+        totals = [total + own / times for total, own in zip(totals, sums, strict=True)]
+    surplus, games, draws = totals
+    return Record(surplus, games, exit_sum / exits if exits else None, exits, turned > 0), draws
 
 
 def with_results(belief: Belief, value: float, record: Record, params: ModelParams) -> Belief:
@@ -63,7 +94,8 @@ def against(stats: MoveStats, record: Record, params: ModelParams) -> Belief:
     """A move's score against one opponent, whose games may leave the book better or worse."""
     shift = 0.0
     if record.exit is not None and stats.exit is not None:
-        shift = (record.exit - stats.exit) * record.exits / (record.exits + params.opponent_games)
+        gain = stats.windfall + record.exit - stats.exit
+        shift = gain * record.exits / (record.exits + params.opponent_games)
     return with_results(
         Belief(stats.score + shift, stats.weight), stats.backed_up + shift, record, params
     )

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.params import ModelParams
+from uci_proxy.game.search import Search
+from uci_proxy.uci.effort import effort_at_depth
 
 ANALYSIS = ""
 """In place of an engine's family: the user chose that engine to search for any other."""
@@ -27,3 +29,14 @@ def stands_in(kept: Mapping[str, int], context: Context, params: ModelParams) ->
         if is_ours and trust(effort, context.effort, params) >= params.least_trust:
             return True
     return False
+
+
+def sequel_effort(search: Search, effort: int) -> int:
+    """How much of `effort` stands behind the move two plies down the search's best line."""
+    share = effort_at_depth(max(0, search.depth - 2)) / max(1, effort_at_depth(search.depth))
+    return round(share * effort / len(search.scores))
+
+
+def saved_move_worth(context: Context, params: ModelParams) -> float:
+    """The more time there is, the less a part of it is worth."""
+    return params.saved_move * min(1.0, trust(params.saved_effort, context.effort, params))

@@ -25,7 +25,7 @@ def all_analyses(book: Book) -> Iterator[tuple[int, Analysis]]:
 
 def put_analysis(book: Book, position: int, analysis: Analysis) -> bool:
     """False if the book has a larger one. Ties fall the same way in any order."""
-    (fen, moves, chess960), (engine, effort, depth, scores, nodes, asked) = analysis
+    (fen, moves, chess960), (engine, effort, depth, scores, nodes, asked, _) = analysis
     text = json.dumps(scores, separators=(",", ":"))
     taken = book.db.execute(
         "INSERT INTO analysis VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET"

@@ -4,16 +4,20 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from uci_proxy.book.model.belief import Lead, NodeValue, Value
 from uci_proxy.book.model.context import ANYONE
 from uci_proxy.book.model.evidence import NO_GAMES, MoveStats, Record, Visit
-from uci_proxy.book.model.move_values import NodeValue
-from uci_proxy.book.model.results import Par
+from uci_proxy.book.model.results import EVERYONE, Par
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.result import Tally
 from uci_proxy.game.search import Search
 
 _WINDOW = 512
 """Only this many of the latest games through a position are read, which bounds a game's cost."""
+
+
+_GRAIN = 30_000
+"""Node values are whole multiples of its inverse, so that a score takes two bytes."""
 
 
 class Node(NamedTuple):
@@ -25,7 +29,7 @@ class Node(NamedTuple):
 def visit_row(started: float, game: int, node: Node, visit: Visit) -> tuple[object, ...]:
     own = visit.search
     search = (own.scores[visit.move], own.effort, own.asked, own.engine) if own else (None,) * 4
-    return (*node, started, game, *visit[:5], *search)
+    return (*node, started, game, *visit[:-1], *search)
 
 
 def remove_visits(book: Book, started: float, game: int, nodes: Iterable[Node]) -> None:
@@ -39,16 +43,17 @@ def latest_visits(book: Book, node: Node, opponent: int = ANYONE) -> list[Visit]
     """Newest first. With an `opponent`, at our turn."""
     wanted = "ours AND opponent = ?" if opponent else "ours = ?"
     rows = book.db.execute(
-        "SELECT move, opponent, half_points, ending, exit, score, effort, asked, engine"
+        f"SELECT {', '.join(Visit._fields[:-1])}, score, effort, asked, engine"
         f" FROM cache_visits WHERE position = ? AND {wanted}"
         f" ORDER BY started DESC, game DESC LIMIT {_WINDOW}",
         (node.position, opponent or node.ours),
     )
-    return [Visit._make((*row[:5], None if row[5] is None else _search(row))) for row in rows]
+    return [Visit._make((*row[:-4], None if row[-4] is None else _search(row))) for row in rows]
 
 
 def _search(row: Sequence[Any]) -> Search:
-    return Search(row[8], row[6], 0, {row[0]: row[5]}, None, row[7])
+    score, effort, asked, engine = row[-4:]
+    return Search(engine, effort, 0, {row[0]: score}, None, asked)
 
 
 def tallies_at(book: Book, node: Node, opponent: int = ANYONE) -> dict[str, list[Tally]]:
@@ -64,18 +69,18 @@ def tallies_at(book: Book, node: Node, opponent: int = ANYONE) -> dict[str, list
     return found
 
 
-def add_to_par(book: Book, opponent: int, games: int, surplus: float) -> None:
+def add_to_par(book: Book, peers: int, games: int, surplus: float) -> None:
     """In whole thousandths, so that taking a game back leaves no trace."""
-    book.db.execute(
+    book.db.executemany(
         "INSERT INTO cache_pars VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
         " SET games = games + ?2, thousandths = thousandths + ?3",
-        (opponent, games, games * round(1000 * surplus)),
+        [(group, games, games * round(1000 * surplus)) for group in (peers, EVERYONE)],
     )
 
 
 def all_pars(book: Book) -> dict[int, Par]:
     rows = book.db.execute("SELECT * FROM cache_pars")
-    return {opponent: (games, thousandths / 1000) for opponent, games, thousandths in rows}
+    return {peers: (games, thousandths / 1000) for peers, games, thousandths in rows}
 
 
 def parents(book: Book, node: Node) -> list[Node]:
@@ -85,27 +90,40 @@ def parents(book: Book, node: Node) -> list[Node]:
 
 def child_values(book: Book, node: Node) -> dict[str, NodeValue]:
     rows = book.db.execute(
-        "SELECT move, score, games, coverage FROM cache_links AS links CROSS JOIN cache_node_values"
-        " AS nodes ON nodes.position = child AND ours != ?2 WHERE links.position = ?1",
+        "SELECT move, nodes.* FROM cache_links AS links CROSS JOIN cache_node_values AS nodes"
+        " ON nodes.position = child AND ours != ?2 WHERE links.position = ?1",
         node,
     )
-    return {row[0]: NodeValue._make(row[1:]) for row in rows}
+    return {row[0]: _node_value(row) for row in rows}
 
 
 def node_value(book: Book, node: Node) -> NodeValue | None:
-    query = "SELECT score, games, coverage FROM cache_node_values WHERE position = ? AND ours = ?"
-    return next(map(NodeValue._make, book.db.execute(query, node).fetchall()), None)
+    query = "SELECT * FROM cache_node_values WHERE position = ? AND ours = ?"
+    return next(map(_node_value, book.db.execute(query, node).fetchall()), None)
+
+
+def _node_value(row: Sequence[Any]) -> NodeValue:
+    numbers = [own / _GRAIN for own in row[-8:]]
+    return NodeValue(Value(*numbers[:3]), Value(*numbers[3:6]), Lead(*numbers[6:]))
 
 
 def put_node_value(book: Book, node: Node, value: NodeValue | None) -> None:
     book.db.execute("DELETE FROM cache_node_values WHERE position = ? AND ours = ?", node)
-    book.insert("cache_node_values", [(*node, *value)] if value else ())
+    if value:
+        numbers = (round(_GRAIN * own) for part in value for own in part)
+        book.insert("cache_node_values", [(*node, *numbers)])
 
 
 def put_move_stats(book: Book, position: int, stats: Mapping[str, MoveStats]) -> None:
     book.db.execute("DELETE FROM cache_move_stats WHERE position = ?", (position,))
     kept = {move: json.dumps(own.kept, sort_keys=True) for move, own in stats.items()}
-    book.insert("cache_move_stats", [(position, m, *own[:-1], kept[m]) for m, own in stats.items()])
+    rows = [(position, move, *map(_short, own[:-1]), kept[move]) for move, own in stats.items()]
+    book.insert("cache_move_stats", rows)
+
+
+def _short(value: object) -> object:
+    """SQLite needs no bytes for the integer 0, and eight for 0.0."""
+    return 0 if value == 0 else value
 
 
 def put_records(book: Book, position: int, opponent: int, records: Mapping[str, Record]) -> None:

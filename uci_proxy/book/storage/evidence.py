@@ -13,20 +13,22 @@ from uci_proxy.book.storage.store import Book
 from uci_proxy.game.result import Tally
 
 _PARTS = (
-    "0, wins, draws, losses, 0, 0, 0, 0, 0, 0 FROM imported WHERE {}",
-    "0, wins, draws, losses, weight, 0, 0, 0, 0, 0 FROM borrowed WHERE {}",
-    "0, 0, 0, 0, 0, mark, 0, 0, 0, 0 FROM marks WHERE {} AND mark",
-    f"3, {', '.join(MoveStats._fields)} FROM cache_move_stats WHERE {{}}",
-    "4, surplus, games, exit, exits, 0, 0, 0, 0, 0 FROM cache_opponent_records"
-    " WHERE {} AND opponent = ?2",
+    (0, ("wins", "draws", "losses"), "imported WHERE {}"),
+    (0, ("wins", "draws", "losses", "weight"), "borrowed WHERE {}"),
+    (0, ("0", "0", "0", "0", "mark"), "marks WHERE {} AND mark"),
+    (3, MoveStats._fields, "cache_move_stats WHERE {}"),
+    (4, Record._fields, "cache_opponent_records WHERE {} AND opponent = ?2"),
 )
-"""Each row has the field of Evidence that it fills, and then its numbers."""
+"""The field of Evidence that a row fills, its numbers, and where they stand."""
 
 
 def _query(parts: int, condition: str) -> str:
     """One statement, because each takes SQLite's locks anew, and a book move waits for it."""
+    width = max(len(columns) for _, columns, _ in _PARTS[:parts])
     return " UNION ALL ".join(
-        f"SELECT position, move, {p.format(condition)}" for p in _PARTS[:parts]
+        f"SELECT position, move, {field}, {', '.join(columns)}{', 0' * (width - len(columns))}"
+        f" FROM {rows.format(condition)}"
+        for field, columns, rows in _PARTS[:parts]
     )
 
 
@@ -63,9 +65,9 @@ def _gathered(rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence]:
     for row in rows:
         fields = moves.setdefault(row[1], [NO_GAMES, 0.0, 0, None, None])
         if row[2] == 3:
-            fields[3] = MoveStats._make((*row[3:11], _parsed(row[11])))
+            fields[3] = MoveStats._make((*row[3:-1], _parsed(row[-1])))
         elif row[2]:
-            fields[4] = Record._make(row[3:7])
+            fields[4] = Record._make(row[3:8])
         else:
             tally = Tally._make(row[3:6])
             fields[0] = tally if fields[0] is NO_GAMES else tally.plus(fields[0])

@@ -16,7 +16,7 @@ from uci_proxy.game.result import Result, Source, Verdict
 
 _PLAIN = (
     *("uid", "started", "last_asked", "engine", "opponent", "player", "pgn_opponent"),
-    *("imposed_plies", "time_control", "opponent_rating", "event"),
+    *("imposed_plies", "time_control", "rating", "opponent_rating", "event"),
 )
 _JOINED_WITHIN = 300
 """Games that may be stored between the two parts of one."""

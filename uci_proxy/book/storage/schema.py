@@ -214,6 +214,7 @@ ALTER TABLE games ADD standing TEXT;
 ALTER TABLE games ADD weakened INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE games ADD imposed_plies INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE games ADD time_control TEXT NOT NULL DEFAULT '';
+ALTER TABLE games ADD rating INTEGER;
 ALTER TABLE games ADD opponent_rating INTEGER;
 ALTER TABLE games ADD event TEXT NOT NULL DEFAULT '';
 ALTER TABLE analysis ADD nodes INTEGER;
@@ -254,23 +255,26 @@ CACHE_VERSION = 1
 CACHE = """
 CREATE TABLE cache_version (version INTEGER NOT NULL);
 CREATE TABLE cache_visits (
-    position, ours, started, game, move, opponent, half_points, ending, exit,
-    score, effort, asked, engine, PRIMARY KEY (position, ours, started, game)
+    position, ours, started, game, move, opponent, half_points, ending, exit, peers, edge, line,
+    budget, is_turning, score, effort, asked, engine, PRIMARY KEY (position, ours, started, game)
 ) WITHOUT ROWID;
 CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
-CREATE TABLE cache_pars (opponent INTEGER PRIMARY KEY, games, thousandths);
+CREATE TABLE cache_pars (peers INTEGER PRIMARY KEY, games, thousandths);
 CREATE TABLE cache_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
 CREATE INDEX cache_links_by_child ON cache_links (child);
 CREATE TABLE cache_trap_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
 CREATE TABLE cache_node_values (
-    position, ours, score, games, coverage, PRIMARY KEY (position, ours)
+    position, ours, score, games, coverage, predicted_score, predicted_games, predicted_coverage,
+    lead_on_book, lead_on_thinker, PRIMARY KEY (position, ours)
 ) WITHOUT ROWID;
 CREATE TABLE cache_move_stats (
     position, move, score, weight, backed_up, evaluation_games, result_games, draws, exit,
-    evaluation, kept, PRIMARY KEY (position, move)
+    evaluation, windfall, lead_on_book, lead_on_thinker, is_losing, kept,
+    PRIMARY KEY (position, move)
 ) WITHOUT ROWID;
 CREATE TABLE cache_opponent_records (
-    position, opponent, move, surplus, games, exit, exits, PRIMARY KEY (position, opponent, move)
+    position, opponent, move, surplus, games, exit, exits, is_losing,
+    PRIMARY KEY (position, opponent, move)
 ) WITHOUT ROWID
 """.split(";")  # noqa: SIM905
 """What the model derives from the facts above. It is no stored format: a book with another

@@ -1,0 +1,60 @@
+"""What an opponent is likely to play."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from uci_proxy.book.model.evidence import Evidence, Visit
+from uci_proxy.book.model.params import ModelParams
+from uci_proxy.game.search import Search
+from uci_proxy.stats.choice import Skill
+from uci_proxy.stats.swing import distances
+
+Shares = Mapping[str, float]
+
+
+class Prediction(NamedTuple):
+    """Before any reply was met."""
+
+    from_book: Shares
+    by_thinking: Shares
+    in_book: float
+    """The chance that a book which has come this far goes on."""
+
+    def shares(self, is_thinking: bool | None = None) -> dict[str, float]:
+        """Where only one of the two is known, it is the best guess at the other."""
+        booked = self.in_book * {None: 0.5, False: 1.0, True: 0.0}[is_thinking]
+        booked = booked if self.by_thinking else 1.0
+        return mixed((booked, self.from_book), (1 - booked, self.by_thinking))
+
+
+def mixed(*parts: tuple[float, Shares]) -> dict[str, float]:
+    """Each part's weights count as shares of it. Together they come to 1, unless all are empty."""
+    found: dict[str, float] = {}
+    for size, weights in parts:
+        total = sum(weights.values())
+        found |= {m: found.get(m, 0.0) + size * w / total for m, w in weights.items() if size * w}
+    total = sum(found.values())
+    return {move: share / total for move, share in found.items()}
+
+
+def predict(
+    moves: Mapping[str, Evidence], theory: Shares, analysis: Search | None, params: ModelParams
+) -> Prediction:
+    """From the book's imported moves, the games of the theory table, and an analysis."""
+    imported = {move: own.imported.games or own.weight for move, own in moves.items()}
+    from_book, games = mixed((1, imported), (1, theory)), sum(theory.values())
+    in_book = games / (games + params.theory_games) if games else float(bool(from_book))
+    scores = {move: [cp] for move, cp in analysis.scores.items()} if analysis else {}
+    gaps = {move: own[0] for move, own in distances(scores, params.slope).items()}
+    return Prediction(from_book, Skill(*params.thinking_skill).chances(gaps), in_book)
+
+
+def reply_weights(
+    visits: Sequence[Visit], expected: Shares, params: ModelParams
+) -> dict[str, float]:
+    """A few replies that were met, newest first, outweigh all expectations."""
+    fading = 0.5 ** (1 / params.half_life)
+    weights = {move: params.unforeseen_visits * share for move, share in expected.items()}
+    for age, visit in enumerate(visits):
+        weights[visit.move] = weights.get(visit.move, 0.0) + fading**age
+    return weights
