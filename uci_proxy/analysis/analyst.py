@@ -85,8 +85,7 @@ class Analyst:
 
     @property
     def most_lines(self) -> int:
-        declared = self._running.handshake.options.get("multipv")
-        return declared.limits[1] if declared and declared.limits else 1
+        return self._running.handshake.most_lines
 
     @cached_property
     def identity(self) -> str:

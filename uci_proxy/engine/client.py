@@ -1,9 +1,10 @@
 """Ask an engine and wait for its answer, never without a deadline."""
 
+import contextlib
 import math
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -115,6 +116,13 @@ class EngineClient:
         if declared and self._values.get(name.lower()) != value:
             self._values[name.lower()] = value
             self.send(self._process.with_full_paths(setoption_line(declared.name, value)))
+
+    @contextlib.contextmanager
+    def widened(self, lines: int) -> Iterator[None]:
+        usual = self._value("MultiPV") or "1"
+        self.offer("MultiPV", str(max(lines, int(usual))))
+        yield
+        self.offer("MultiPV", usual)
 
     def _value(self, name: str) -> str:
         return self._values.get(name.lower(), "")

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from uci_proxy.game.record import Note
-from uci_proxy.uci.effort import UNLIMITED, effort_of, limits_of
+from uci_proxy.uci.effort import MOVES_TO_GO, UNLIMITED, effort_of, limits_of
 from uci_proxy.uci.leela import as_centipawns
-from uci_proxy.uci.lines import final_evaluation, reported_nodes
+from uci_proxy.uci.lines import final_evaluation, reported_nodes, sequel_of
+
+_BOOK_SHARE = 0.1
+"""Of a move's usual time. A book answers within it, and an engine only a forced move."""
 
 
 class Request(NamedTuple):
@@ -17,13 +20,23 @@ class Request(NamedTuple):
     clock: int | None
     their_clock: int | None
     increment: int
+    their_increment: int
 
     @classmethod
     def of(cls, go: Sequence[str], white: bool, node_worth: int) -> Self:
         limits, (ours, theirs) = limits_of(go), "wb" if white else "bw"
         clocks = limits.get(f"{ours}time"), limits.get(f"{theirs}time")
         effort = effort_of(limits, white, node_worth)
-        return cls(effort, node_worth, *clocks, limits.get(f"{ours}inc", 0))
+        increments = limits.get(f"{ours}inc", 0), limits.get(f"{theirs}inc", 0)
+        return cls(effort, node_worth, *clocks, *increments)
+
+    def opponent_thought(self, earlier: "Request | None", ply: int) -> bool | None:
+        """Whether its last move took time. `earlier` is our last turn in this game."""
+        before = earlier.their_clock if earlier else self.clock if ply == 1 else None
+        if before is None or self.their_clock is None:
+            return None
+        spent = before + self.their_increment - self.their_clock
+        return spent > _BOOK_SHARE * (before / MOVES_TO_GO + self.their_increment)
 
     @property
     def time_control(self) -> str:
@@ -33,10 +46,11 @@ class Request(NamedTuple):
     def book_note(self) -> Note:
         return Note(True, None, None, None, self.effort, None, None, self.clock, self.their_clock)
 
-    def search_note(self, infos: list[str], is_free: bool, score_type: str = "") -> Note:
+    def search_note(self, move: str, infos: list[str], is_free: bool, score_type: str = "") -> Note:
         """`is_free` says that the move is the engine's own choice, at its full strength."""
         (cp, mate, depth, _), nodes = final_evaluation(infos), reported_nodes(infos)
         cp = None if cp is None else as_centipawns(cp, score_type)
         effort = self.effort if is_free and self.effort != UNLIMITED else None
         spent = nodes and nodes * self.node_worth
-        return Note(False, cp, mate, depth, effort, nodes, spent, self.clock, self.their_clock)
+        clocks = self.clock, self.their_clock
+        return Note(False, cp, mate, depth, effort, nodes, spent, *clocks, sequel_of(infos, move))

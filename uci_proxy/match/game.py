@@ -9,11 +9,13 @@ import chess
 import chess.polyglot
 
 from uci_proxy.analysis.in_game import InGameAnalyst
-from uci_proxy.book.choose.selection import Candidate, choose
+from uci_proxy.book.choose.selection import PAST_DEPTH, Candidate, choose
 from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook
 from uci_proxy.book.storage.store import Book
-from uci_proxy.engine.client import EngineClient, EngineFailure, Overrun
+from uci_proxy.engine.client import EngineClient, EngineFailure, Overrun, Reply
+from uci_proxy.engine.narrowing import Narrowing
 from uci_proxy.engine.notes import Request
 from uci_proxy.game.keys import legal_move
 from uci_proxy.game.line import Line
@@ -49,19 +51,32 @@ class Seat(NamedTuple):
     depth: int = 0
     odds: float = 1.0
 
-    def book_move(self, board: chess.Board, effort: int, rng: random.Random) -> chess.Move | None:
+    def book_move(
+        self, board: chess.Board, effort: int, is_thinking: bool | None, rng: random.Random
+    ) -> chess.Move | OutOfBook:
         if self.book is None or board.ply() >= self.policy.depth:
-            return None
+            return PAST_DEPTH
         if not isinstance(self.book, Book):
             # By weight, as GUIs and PolyGlot play it.
             entries = list(self.book.find_all(board))
-            return (
-                rng.choices(entries, [own.weight for own in entries])[0].move if entries else None
-            )
+            weights = [own.weight for own in entries]
+            return rng.choices(entries, weights)[0].move if entries else PAST_DEPTH
         moves = self.analyst.evidence(self.book, board) if self.analyst else None
         context = Context.of(self.opponent, self.engine.name, effort, self.engine.is_weakened)
+        context = context._replace(is_thinking=is_thinking)
         choice = choose(self.book, board, self.policy, rng, context, moves)
-        return choice.move if isinstance(choice, Candidate) else None
+        return choice.move if isinstance(choice, Candidate) else choice
+
+    def think(
+        self, board: chess.Board, position: str, go: str, seconds: float, why: OutOfBook
+    ) -> Reply:
+        engine = self.engine
+        if not (narrowing := Narrowing.of(board, why.avoided, engine.handshake)):
+            return engine.search(position, go, seconds)
+        with engine.widened(narrowing.lines):
+            reply = engine.search(position, narrowing.go_line(go), seconds)
+        move, infos = narrowing.outcome(reply.move, reply.infos)
+        return reply._replace(move=move, infos=infos)
 
 
 class Brief(NamedTuple):
@@ -120,10 +135,11 @@ def play_game(
     moves, imposed = list(opening.moves), len(opening.moves)
     notes, spent = [Note()] * imposed, [0] * imposed
     verdict, detail, reading, searches = by_rules(board), "", None, 0
+    turns: dict[chess.Color, Request] = {}
     while not verdict:
-        position = position_line(opening.fen, moves)
+        seat, position = seats[not board.turn], position_line(opening.fen, moves)
         try:
-            move, note, seconds = _move(seats[not board.turn], board, position, clock, limits, rng)
+            move, note, seconds = _move(seat, board, position, clock, turns, limits, rng)
         except _Forfeit as forfeit:
             is_draw = forfeit.fault is Fault.TIME and board.has_insufficient_material(
                 not board.turn
@@ -147,15 +163,24 @@ def play_game(
 
 
 def _move(
-    seat: Seat, board: chess.Board, position: str, clock: Clock, limits: Limits, rng: random.Random
+    seat: Seat,
+    board: chess.Board,
+    position: str,
+    clock: Clock,
+    turns: dict[chess.Color, Request],
+    limits: Limits,
+    rng: random.Random,
 ) -> tuple[chess.Move, Note, float]:
     engine, go = seat.engine, clock.go_line(board.turn, board.fullmove_number, seat.depth)
     request = Request.of(go.split(), board.turn, engine.node_worth)
-    if move := seat.book_move(board, request.effort, rng):
+    is_thinking = request.opponent_thought(turns.get(board.turn), board.ply())
+    turns[board.turn] = request
+    answer = seat.book_move(board, request.effort, is_thinking, rng)
+    if isinstance(answer, chess.Move):
         clock.spend(board.turn, 0, board.fullmove_number)
-        return move, request.book_note(), 0.0
+        return answer, request.book_note(), 0.0
     try:
-        reply = engine.search(position, go, clock.patience(board.turn))
+        reply = seat.think(board, position, go, clock.patience(board.turn), answer)
     except EngineFailure as failure:
         if failure.timed_out and limits.clock:
             raise _Forfeit(Fault.TIME, f"{engine.name} used up its clock on '{go}'.") from failure
@@ -165,7 +190,7 @@ def _move(
         raise _Forfeit(Fault.TIME, f"{engine.name} took {reply.seconds:.3f} s for '{go}'.")
     if not (move := legal_move(board, reply.move)):
         raise _Forfeit(Fault.ILLEGAL, f"{engine.name} played '{reply.move}' in {board.fen()}.")
-    return move, request.search_note(reply.infos, not engine.is_weakened), reply.seconds
+    return move, request.search_note(reply.move, reply.infos, not engine.is_weakened), reply.seconds
 
 
 def _shared_score(board: chess.Board, notes: Sequence[Note]) -> float | None:

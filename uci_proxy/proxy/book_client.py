@@ -13,6 +13,7 @@ from uci_proxy.book.choose.replies import likeliest_reply
 from uci_proxy.book.choose.selection import choose
 from uci_proxy.book.learn.current import read_current
 from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook
 from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.disks import is_on_network
@@ -62,18 +63,19 @@ class BookClient:
         self._seed: Value = 0
         self._rng = random.Random()
 
-    def ask(self, board: chess.Board, context: Context, ponder: bool) -> BookMove | OutOfBook:
+    def ask(
+        self, board: chess.Board, policy: Policy, context: Context, ponder: bool
+    ) -> BookMove | OutOfBook:
         self._follow_settings()
         if not (book := self._migrated or self._book):
             return OutOfBook("the book could not be opened")
         try:
-            policy = self._settings.policy
             choice = choose(book, board, policy, self._rng, context)
             if isinstance(choice, OutOfBook):
                 return choice
             reply = None
             if ponder:
-                reply = likeliest_reply(book, board, choice.move, policy, context.opponent)
+                reply = likeliest_reply(book, board, choice.move, policy, context)
             return BookMove(choice.move, choice.posterior.score, reply)
         except (sqlite3.Error, ArithmeticError, TypeError, ValueError) as error:
             problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from uci_proxy.book.model.context import Context
 from uci_proxy.proxy.options import OPTIONS
 from uci_proxy.uci import leela
-from uci_proxy.uci.lines import host_text, opponent_name, setoption_line
+from uci_proxy.uci.lines import host_text, opponent_name, opponent_rating, setoption_line
 from uci_proxy.uci.options import (
     Declaration,
     Handshake,
@@ -35,8 +35,9 @@ class Habits(NamedTuple):
     is_weakened: bool
     node_worth: int
     score_type: str
-    context: Context
-    """Without the effort."""
+    family: str
+    opponent: str
+    opponent_rating: int | None
 
 
 class EngineOptions:
@@ -54,9 +55,8 @@ class EngineOptions:
         return self._values.get(name.lower(), ("", ""))[1]
 
     @property
-    def names(self) -> tuple[str, str]:
-        """The engine's and its opponent's."""
-        return host_text(self.handshake.name), opponent_name(host_text(self.value("UCI_Opponent")))
+    def name(self) -> str:
+        return host_text(self.handshake.name)
 
     @property
     def is_weakened(self) -> bool:
@@ -66,9 +66,15 @@ class EngineOptions:
     def habits(self) -> Habits:
         """Worked out only after a change, since every move needs them."""
         if not self._habits or self._habits[0] is not self.handshake:
-            score_type = leela.score_type(self.handshake, self.value(leela.SCORE_TYPE))
-            context = Context.of(*self.names[::-1], 0, self.is_weakened)
-            found = Habits(self.is_weakened, leela.node_worth(self.handshake), score_type, context)
+            opponent = host_text(self.value("UCI_Opponent"))
+            found = Habits(
+                self.is_weakened,
+                leela.node_worth(self.handshake),
+                leela.score_type(self.handshake, self.value(leela.SCORE_TYPE)),
+                Context.of("", self.name, 0, self.is_weakened).engine,
+                opponent_name(opponent),
+                opponent_rating(opponent),
+            )
             self._habits = self.handshake, found
         return self._habits[1]
 

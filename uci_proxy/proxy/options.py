@@ -48,6 +48,8 @@ FREQUENCY = Option("BookFrequency", round(_DEFAULT.frequency * 1000), (0, 1000))
 PRIOR_GAMES = Option("BookPriorGames", _DEFAULT.imported_cap, (0, 1_000_000_000))
 TRAPS = Option("BookTraps", _DEFAULT.traps)
 TRAP_DEPTH = Option("BookTrapDepth", _DEFAULT.trap_depth, (1, 99))
+RATING = Option("BookRating", 0, (0, 5000))
+OPPONENT = Option("BookOpponent", "")
 LEARN = Option("BookLearn", True)
 SEED = Option("BookSeed", 0, (0, 2**31 - 1))
 RESULTS_PGN = Option("ResultsPGN", "")
@@ -57,7 +59,7 @@ OPTIONS = {
     option.name.lower(): option
     for option in (
         *(ENGINE_PATH, ENGINE_FOLDER, OWN_BOOK, BOOK_FILE),
-        *(*POLICY_OPTIONS, LEARN, SEED, RESULTS_PGN),
+        *(*POLICY_OPTIONS, OPPONENT, RATING, LEARN, SEED, RESULTS_PGN),
     )
 }
 

@@ -9,24 +9,29 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.book.choose.selection import PAST_DEPTH
-from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.context import Context, name_id
+from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.engine.narrowing import Narrowing
 from uci_proxy.engine.notes import Request
 from uci_proxy.game.cursor import Cursor
 from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Log, Tell, TickIn, ToEngine, ToHost
 from uci_proxy.proxy.engine_options import EngineOptions
-from uci_proxy.proxy.options import LEARN, OWN_BOOK, Settings
+from uci_proxy.proxy.options import LEARN, OPPONENT, OWN_BOOK, RATING, Settings
 from uci_proxy.proxy.review import Review
-from uci_proxy.proxy.tracker import Tracker
+from uci_proxy.proxy.tracker import Players, Tracker
 from uci_proxy.uci.lines import (
     Go,
     best_move,
     parse_position,
+    parse_variation,
+    setoption_line,
 )
 
 _NO_MOVE = "bestmove 0000"
 _GAME_OVER = "the game is over"
+_UNBOUND = "The engine plays the banned {}: it heeds neither searchmoves nor MultiPV."
 _BEGIN_SECONDS = 0.03
 _OVERDUE_SECONDS = 5.0
 _KEPT_INFOS = 600
@@ -41,8 +46,8 @@ class BookMove(NamedTuple):
     ponder: chess.Move | None = None
 
 
-AskBook = Callable[[chess.Board, Context, bool], BookMove | OutOfBook]
-"""Takes the position, the context, and whether a move to ponder on is wanted."""
+AskBook = Callable[[chess.Board, Policy, Context, bool], BookMove | OutOfBook]
+"""Its last argument says whether a move to ponder on is wanted."""
 
 
 @dataclass(slots=True)
@@ -54,6 +59,7 @@ class PendingGo:
     """Part of a game rather than analysis; a ponder search only after its `ponderhit`."""
     book_move: BookMove | None
     surely_begun: float
+    narrowing: Narrowing | None = None
     stopped: float | None = None
     early_answer: str = ""
     """A `bestmove` that came while pondering, when the host may not hear it yet."""
@@ -76,6 +82,7 @@ class Player:
         self._understood = True
         self._at_position = True
         """False once the cursor has moved on by our answer."""
+        self._last_turn: Request | None = None
 
     @property
     def book_is_silent(self) -> bool:
@@ -88,6 +95,7 @@ class Player:
         self.tracker.finish()
         self._cursor.new_game()
         self._review.reset()
+        self._last_turn = None
 
     def position(self, line: str) -> None:
         self._position = line
@@ -119,24 +127,53 @@ class Player:
             self.tracker.drop_lone_search()
         not_play = self._why_not_play(go)
         request = Request.of(go.words, self._cursor.board.turn, self._options.habits.node_worth)
-        answer = OutOfBook(not_play) if not_play else self._consult_book(go, request.effort)
+        answer = OutOfBook(not_play) if not_play else self._consult_book(go, request)
         book_move = answer if isinstance(answer, BookMove) else None
         self.search = search = PendingGo(
             go, request, now, not not_play, book_move, now + _BEGIN_SECONDS
         )
         if isinstance(answer, OutOfBook):
-            self._actions += [ToEngine(line), Log(f"book not used: {answer.reason}")]
+            if answer.avoided:
+                engine = self._options.handshake
+                search.narrowing = Narrowing.of(self._cursor.board, answer.avoided, engine)
+            self._start_search(search, line)
+            self._actions.append(Log(f"book not used: {answer.reason}"))
         if go.ponder or (not_play and not_play != _GAME_OVER):
             self.tracker.unsee()
         else:
             self._clock_started(search)
+
+    def _start_search(self, search: PendingGo, go: str) -> None:
+        if narrowing := search.narrowing:
+            self._actions.append(Log(f"the engine is to avoid {' '.join(narrowing.bars)}"))
+            self._widen(search, narrowing.lines)
+        self._actions.append(ToEngine(narrowing.go_line(go) if narrowing else go))
+
+    @property
+    def _hosts_lines(self) -> int:
+        value = self._options.value("MultiPV")
+        return int(value) if value.isdecimal() else 1
+
+    def _widen(self, search: PendingGo, lines: int) -> None:
+        if search.narrowing and search.narrowing.lines > self._hosts_lines:
+            name = self._options.handshake.options["multipv"].name
+            self._actions.append(ToEngine(setoption_line(name, str(lines))))
+
+    def hear(self, line: str) -> None:
+        """An `info` line. The host gets no more variations than it has asked for."""
+        assert self.search
+        variation = parse_variation(line) if self.search.narrowing else None
+        if not variation or variation.rank <= self._hosts_lines:
+            self._actions.append(ToHost(line))
+        if "score" in line:
+            self.search.infos.append(line)
 
     def _why_not_play(self, go: Go) -> str:
         if not self._understood:
             return "the position is not one of standard chess or Chess960"
         if go.infinite or "mate" in go.words or self._is_on("UCI_AnalyseMode"):
             return "the host is analysing"
-        if self._review.steps_back >= (2 if self._options.value("MultiPV") in ("", "1") else 1):
+        if self._review.steps_back >= (2 if self._hosts_lines == 1 else 1):
             return "the host is reviewing a game"
         # Within a game, lichess-bot narrows the search to a tablebase's best moves.
         if "searchmoves" in go.words and not self.tracker.extends_game(self._cursor.line):
@@ -145,7 +182,14 @@ class Player:
             return _GAME_OVER
         return ""
 
-    def _consult_book(self, go: Go, effort: int) -> BookMove | OutOfBook:
+    @property
+    def _players(self) -> Players:
+        habits, settings = self._options.habits, self._settings
+        names = self._options.name, habits.opponent or str(settings[OPPONENT])
+        ratings = int(settings[RATING]) or None, habits.opponent_rating
+        return Players(names, ratings, habits.is_weakened)
+
+    def _consult_book(self, go: Go, request: Request) -> BookMove | OutOfBook:
         if not self._settings[OWN_BOOK]:
             return OutOfBook("OwnBook is false")
         if "searchmoves" in go.words:
@@ -153,12 +197,16 @@ class Player:
         board = self._cursor.board
         if board.ply() >= self._settings.policy.depth:
             return PAST_DEPTH
-        opponent, engine, _ = self._options.habits.context
-        return self._ask_book(board, Context(opponent, engine, effort), self._is_on("Ponder"))
+        (_, opponent), ratings, _ = self._players
+        thought = None if go.ponder else request.opponent_thought(self._last_turn, board.ply())
+        context = Context(name_id(opponent), self._options.habits.family, request.effort, thought)
+        policy = self._settings.policy.between(*ratings)
+        return self._ask_book(board, policy, context, self._is_on("Ponder"))
 
     def _clock_started(self, search: PendingGo) -> None:
+        self._last_turn = search.request
         if search.is_play and self._settings[LEARN]:
-            self.tracker.asked(self._cursor.line, search.request, self._options)
+            self.tracker.asked(self._cursor.line, search.request, self._players)
         if search.book_move:
             self._play_book_move(search.book_move)
 
@@ -233,10 +281,16 @@ class Player:
             search.early_answer = line
             return
         is_cut = search.stopped is not None or "searchmoves" in search.go.words
-        is_free = not (is_cut or habits.is_weakened)
-        self._answer(
-            line, search.request.search_note(list(search.infos), is_free, habits.score_type)
-        )
+        is_free, move, infos = not (is_cut or habits.is_weakened), best_move(line), [*search.infos]
+        if search.narrowing:
+            self._widen(search, self._hosts_lines)
+            move, infos = search.narrowing.outcome(move, infos, habits.score_type)
+            if move != best_move(line):
+                self._actions += map(ToHost, infos[-1:])
+                line = f"bestmove {move}"
+            elif not search.narrowing.bars.get(move, 1):
+                self._actions.append(Tell(_UNBOUND.format(move)))
+        self._answer(line, search.request.search_note(move, infos, is_free, habits.score_type))
 
     def _answer(self, line: str, note: Note) -> None:
         search, self.search = self.search, None
@@ -269,7 +323,7 @@ class Player:
         if search and not (search.book_move or search.early_answer):
             spent = 0 if search.go.ponder else round(1000 * (now - search.started))
             clock = "wtime" if self._cursor.board.turn == chess.WHITE else "btime"
-            self._actions.append(ToEngine(search.go.later(clock, spent)))
+            self._start_search(search, search.go.later(clock, spent))
             search.infos.clear()
             search.held_orders.clear()
             search.surely_begun = now + _BEGIN_SECONDS

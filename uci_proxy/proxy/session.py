@@ -109,13 +109,12 @@ class Session:
         elif self._readiness.is_pinging and word in ("id", "option", "uciok"):
             if word == "uciok":
                 self._readiness.ping_answered()
+        elif word == "info" and search:
+            self._player.hear(line)
+            if search.surely_begun > now or search.held_orders:
+                self._player.release_orders()
         else:
             self._actions.append(ToHost(line))
-            if word == "info" and search:
-                if "score" in line:
-                    search.infos.append(line)
-                if search.surely_begun > now or search.held_orders:
-                    self._player.release_orders()
         return self._done()
 
     def engine_lost(self, problem: str, now: float) -> list[Action]:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from typing import NamedTuple
 
 from uci_proxy.engine.notes import Request
 from uci_proxy.game.cursor import Cursor
@@ -9,12 +10,17 @@ from uci_proxy.game.line import Line, shared_plies
 from uci_proxy.game.live import LiveGame, Step
 from uci_proxy.game.record import Note
 from uci_proxy.proxy.actions import Action, Learn, SaveSteps
-from uci_proxy.proxy.engine_options import EngineOptions
-from uci_proxy.uci.lines import opponent_rating
 
 _SHORT_TAKEBACK = 4
 _WELL_UNDER_WAY = 6
 """Plies after our first turn. No new game starts that far into the last one."""
+
+
+class Players(NamedTuple):
+    names: tuple[str, str]
+    ratings: tuple[int | None, int | None]
+    """Ours, then the opponent's."""
+    is_weakened: bool
 
 
 class Tracker:
@@ -39,21 +45,20 @@ class Tracker:
         if self._game and len(self._game.line.moves) > self._certain_plies:
             self._record(["moves", self._certain_plies, ()])
 
-    def asked(self, line: Line, request: Request, options: EngineOptions) -> None:
+    def asked(self, line: Line, request: Request, players: Players) -> None:
         """The host wants our move at the end of `line`."""
         steps: list[Step] = []
         if self._game is None or not _same_game(self._game, line):
             self.finish()
             uid = os.urandom(12).hex()
-            steps.append(["begin", uid, time.time(), *options.names, line.fen, line.chess960])
-            rating = opponent_rating(options.value("UCI_Opponent"))
-            steps.append(["conditions", request.time_control, rating])
+            steps.append(["begin", uid, time.time(), *players.names, line.fen, line.chess960])
+            steps.append(["conditions", request.time_control, *players.ratings])
             self._game = LiveGame.begin(steps[0])
         known = self._game.line.moves
         if known != line.moves:
             kept = shared_plies(known, line.moves)
             steps.append(["moves", kept, line.moves[kept:]])
-        if options.habits.is_weakened and not self._game.weakened:
+        if players.is_weakened and not self._game.weakened:
             steps.append(["weakened"])
         self._record(*steps, ["asked"])
         self._certain_plies = len(line.moves)

@@ -82,6 +82,11 @@ class Handshake:
         self.options: dict[str, Declaration] = {}
         """By lower-case name, since option names ignore case."""
 
+    @property
+    def most_lines(self) -> int:
+        declared = self.options.get("multipv")
+        return declared.limits[1] if declared and declared.limits else 1
+
     def read(self, line: str) -> bool:
         """Take in a line; False if it is no part of a handshake."""
         match line.split(None, 2):

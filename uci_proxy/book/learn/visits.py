@@ -61,14 +61,10 @@ def first_searches(record: GameRecord, params: ModelParams = PARAMS) -> list[int
 
 def turning_plies(record: GameRecord, params: ModelParams = PARAMS) -> list[int]:
     """Our last move before a lost game stood badly for good, and the later ones within the book's
-    depth. Without a search of ours there is no telling."""
-    scores = {ply: note.score for ply, note in record.notes.items() if note.score is not None}
-    if (
-        not scores
-        or record.verdict.forfeit
-        or not record.verdict.outcome.tally(record.color).losses
-    ):
+    depth. A game that is known only from PGN has none."""
+    if record.verdict.forfeit or not record.verdict.outcome.tally(record.color).losses:
         return []
+    scores = {ply: note.score for ply, note in record.notes.items() if note.score is not None}
     last = Policy().depth - record.line.board(0).ply()
     plies = sorted(ply for ply in record.notes if ply < last)
     sound = [

@@ -16,12 +16,10 @@ class Policy(NamedTuple):
     traps: bool = False
     trap_depth: int = 5
     """How deep an opponent looks that has no stored profile."""
-    rating: int = 0
-    """Our own; 0 if it plays no part."""
 
-    def against(self, rating: int | None) -> Self:
-        """A draw is worth to us what the opponent's rating promises to the opponent."""
-        if not self.rating or not rating:
+    def between(self, rating: int | None, their_rating: int | None) -> Self:
+        """A draw is worth to us what the ratings promise to the opponent."""
+        if not rating or not their_rating:
             return self
-        draw = score_at_elo(rating - self.rating) + self.contempt
+        draw = score_at_elo(their_rating - rating) + self.contempt
         return self._replace(contempt=max(0.0, min(draw, 1.0)) - 0.5)
