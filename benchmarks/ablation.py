@@ -13,18 +13,20 @@ from pathlib import Path
 from judging import JUDGED, kept
 
 from uci_proxy.book.learn.update import updating
+from uci_proxy.book.model.context import ANY_CONTEXT
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.snapshot import snapshot
 from uci_proxy.book.storage.store import Book
-from uci_proxy.formats.exporting import export
+from uci_proxy.formats.exporting import Exporter
 
 VARIANTS = {
     "whole": {},
-    "no-back-up": {"unforeseen_visits": 1e9},
+    "no-lead": {"saved_move": 0},
+    "no-sharpness": {"most_sharpness": 1},
+    "no-met-replies": {"unforeseen_visits": 1e9},
     "no-kept-moves": {"kept_searches": 0},
     "no-results": {"surprise": 1e9, "unit_games": 8e4, "most_games": 1.5e6},
-    "no-refutation-weight": {"refutation_rise": 0},
 }
 
 
@@ -36,7 +38,7 @@ def export_variant(trained, name, changes):
         book.params = ModelParams(**changes)
         with updating(book) as update:
             update.rebuild()
-        export(book, path.with_suffix(".bin"), Policy(), None, own_games=False)
+        Exporter(book, Policy(depth=1000), ANY_CONTEXT).write(path.with_suffix(".bin"))
 
 
 def main(folder, trained, opponent, games, *flags):

@@ -29,7 +29,9 @@ parser.add_argument("--impatient", action="store_true", help="answer go ponder a
 parser.add_argument("--material", choices=["mover", "white"], help="score it, from this side")
 parser.add_argument("--needs", type=Path, help="exit unless this file is in the working folder")
 parser.add_argument("--child", action="store_true", help="leave a child that holds the pipes")
+parser.add_argument("--heeds", action="append", default=[], choices=["searchmoves", "multipv"])
 flags = parser.parse_args()
+asked = {"searchmoves": [], "multipv": 1}
 
 OPTIONS = """option name Hash type spin default 16 min 1 max 1024
 option name Ponder type check default false
@@ -76,8 +78,14 @@ def material(position):
 def finish(position):
     is_broken = flags.broken_until and not flags.broken_until.exists()
     move, score = "a1a1" if is_broken else flags.say or answer(position), flags.score
+    if asked["searchmoves"] and move not in asked["searchmoves"]:
+        move = min(asked["searchmoves"])
     nodes = f" nodes {flags.nodes}" * bool(flags.nodes)
     say(f"info depth 7 score {material(position) if flags.material else score}{nodes} pv {move}")
+    if asked["multipv"] > 1:
+        others = sorted({own.uci() for own in board_of(position).legal_moves} - {move})
+        for rank, other in enumerate(others[: asked["multipv"] - 1], 2):
+            say(f"info depth 7 multipv {rank} score {score} pv {other}")
     say(f"bestmove {move}")
 
 
@@ -105,12 +113,17 @@ def main():
             os.write(1, os.fsencode(flags.flood.replace("|", "\n")) * 5000)
         if word in flags.ignore:
             continue
+        if line.startswith("setoption name MultiPV") and "multipv" in flags.heeds:
+            asked["multipv"] = int(line.split()[-1])
+        if word == "go" and "searchmoves" in flags.heeds:
+            asked["searchmoves"] = line.partition("searchmoves")[2].split()
         if word == "go":
             time.sleep(flags.load_seconds)
             flags.load_seconds = 0
         if word == "uci":
             time.sleep(flags.start_seconds)
-            options = "\n".join([OPTIONS, *flags.declare])
+            wide = ["option name MultiPV type spin default 1 min 1 max 99"]
+            options = "\n".join([OPTIONS, *flags.declare, *wide * ("multipv" in flags.heeds)])
             say(f"id name {flags.name}\nid author nobody\n\n{options}\nuciok ")
         elif word == "isready":
             say("readyok")

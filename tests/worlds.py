@@ -8,7 +8,6 @@ import chess
 from tests.support import board_after
 from uci_proxy.book.choose.explain import explain
 from uci_proxy.book.choose.selection import Candidate, choose
-from uci_proxy.book.learn.backup import back_up
 from uci_proxy.book.learn.reconcile import record_game
 from uci_proxy.book.learn.update import Update, updating
 from uci_proxy.book.model.context import Context, name_id
@@ -22,13 +21,18 @@ from uci_proxy.game.search import Analysis, Search
 _numbers = itertools.count()
 
 
-def game(moves, result="1/2-1/2", cp=None, searches=1, effort=None, **fields):
-    """White's record. Its last `searches` moves are the engine's, and the others the book's."""
-    moves = tuple(moves.split())
-    plies = list(range(0, len(moves), 2))
+def game(moves, result="1/2-1/2", cp=None, searches=1, effort=None, tail=0, **fields):
+    """White's record. Its last `searches` moves are the engine's, and the others the book's.
+
+    With `searches` None it is known only from PGN. A `tail` of random moves makes it unique.
+    """
+    board, number = board_after(moves), next(_numbers)
+    plies = [] if searches is None else list(range(0, board.ply(), 2))
     notes = dict.fromkeys(plies, Note(book=True))
-    notes |= dict.fromkeys(plies[len(plies) - searches :], Note(False, cp, None, 9, effort))
-    number = next(_numbers)
+    notes |= dict.fromkeys(plies[len(plies) - (searches or 0) :], Note(False, cp, None, 9, effort))
+    for _ in range(tail):
+        board.push(random.Random(f"{number}/{board.ply()}").choice(list(board.legal_moves)))
+    moves = Line.of(board).moves
     verdict = Verdict(Result(result), Source.REPORTED, forfeit=fields.pop("forfeit", False))
     fields = {"engine": "Engine", "started": float(number), **fields}
     return GameRecord(f"g{number}", chess.WHITE, Line(None, moves), verdict, notes=notes, **fields)
@@ -67,7 +71,8 @@ def play(path, truths, count, seed, opponent=""):
             assert isinstance(choice, Candidate)
             chosen.append(choice.move.uci())
             line, score, cp = truths[chosen[-1]]
-            record = game(line, result_at(score, rng), round(rng.gauss(cp, 25)), opponent=opponent)
+            result, seen = result_at(score, rng), round(rng.gauss(cp, 25))
+            record = game(line, result, seen, tail=3, opponent=opponent)
             record_game(update := Update(book), record)
-            back_up(book, update.stale)
+            update.finish()
     return chosen

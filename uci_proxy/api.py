@@ -22,6 +22,7 @@ from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.folders import starter_book
+from uci_proxy.formats.layer_files import open_layers
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord, Note
@@ -63,7 +64,7 @@ class OpeningBook:
     """Made by `open_book`. For one thread at a time; other programs may use the file too."""
 
     def __init__(self, book: Book, policy: Policy, seed: int | None, is_read_only: bool) -> None:
-        self._is_read_only = is_read_only
+        self._is_read_only, book.layers = is_read_only, open_layers(policy)
         self._book, self._policy, self._rng = book, policy, random.Random(seed)
         self._chosen: set[tuple[int, chess.Move]] = set()
 

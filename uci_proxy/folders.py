@@ -58,6 +58,10 @@ def theory_table() -> Path:
     return _packaged_books() / "theory.bin"
 
 
+def opening_names() -> Path:
+    return _packaged_books() / "names.tsv"
+
+
 def _packaged_books() -> Path:
     in_wheel = PACKAGE / "books"
     return in_wheel if in_wheel.is_dir() else PACKAGE.parent / "books"

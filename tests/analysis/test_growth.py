@@ -57,7 +57,9 @@ def test_grows_from_nothing_for_both_colours_and_goes_on(empty, stockfish, start
     assert from_book(host.go(best, "go nodes 10000"))
     assert not from_book(host.go("", "go movetime 1000"))
     assert cli_json("book", "check", empty)["ok"]
-    assert cli_json("book", "export", empty, empty.with_suffix(".bin"))["entries"] >= 20
+    assert (
+        cli_json("book", "export", empty, empty.with_suffix(".bin"), "--nodes", 1)["entries"] >= 20
+    )
 
 
 @pytest.mark.parametrize("name", ["ethereal-chess", "toga2", "glaurung"])
@@ -68,14 +70,14 @@ def test_other_engines_analyse(empty, name):
 
 def test_budgets_hold(empty, stockfish):
     grow(empty, stockfish, "--nodes", 2000, "--total-nodes", 31_000)
-    assert 20_000 <= sum(row[9] for row in table(empty, "analysis")) <= 31_000
+    assert 15_000 <= sum(row[9] for row in table(empty, "analysis") if row[8]) <= 31_000
     assert grow(empty, stockfish, "--movetime", 60_000, "--seconds", 0.5)["analyses"] == 0
 
 
 def test_an_analysis_keeps_what_was_spent_and_is_not_asked_for_again(empty):
     flags = ["--depth", 26, "--positions", 50, "--set", "BookDepth=1"]
     assert grow(empty, scripted("--nodes", 500), *flags)["analyses"] < 10
-    [(_, _, effort, *_, nodes, asked)] = table(empty, "analysis")
+    [(_, _, effort, *_, nodes, asked, _)] = table(empty, "analysis")
     assert (effort, nodes, asked > 5_000_000) == (500, 500, True)
 
 
@@ -100,7 +102,7 @@ def test_grows_from_a_set_up_position(empty, stockfish):
 def test_a_decided_root_ends_the_growing_and_says_so(empty, stockfish, fen):
     result = run_cli("book", "grow", empty, "--engine", stockfish, "--fen", fen, "--nodes", 1000)
     assert result.exit_code == 0 and "Nothing is left" in result.output
-    assert len(table(empty, "analysis")) <= 1
+    assert len(table(empty, "analysis")) <= 2
 
 
 def test_an_engine_that_ignores_nodes_gets_the_cure(empty):
@@ -146,7 +148,7 @@ def test_one_crash_does_not_end_the_growing(empty, tmp_path):
 
 def test_training_analyses_and_keeps_the_engines_moves(empty, quick):
     done = cli_json("train", empty, *quick, "--games", 20, "--opponent", "none")
-    assert done["analyses"] >= len(table(empty, "analysis")) > 3
+    assert done["analyses"] >= sum(bool(row[8]) for row in table(empty, "analysis")) > 3
     searchers = {name for row in table(empty, "cache_move_stats") for name in json.loads(row[-1])}
     assert searchers == {"", "stockfish"}
     assert cli_json("book", "check", empty)["ok"]

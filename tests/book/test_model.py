@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import ROOT
-from uci_proxy.book.model.belief import Belief, NodeValue, mixture
+from uci_proxy.book.model.belief import Belief, Lead, NodeValue, Value, mixture
 from uci_proxy.book.model.context import ANY_CONTEXT, Context, engine_family
 from uci_proxy.book.model.evidence import Evidence, Visit
 from uci_proxy.book.model.move_values import by_move, with_stats
@@ -16,7 +16,8 @@ from uci_proxy.book.model.node_values import their_turn
 from uci_proxy.book.model.params import PARAMS
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import posteriors, priors
-from uci_proxy.book.model.results import raw_surplus, record_of
+from uci_proxy.book.model.replies import Prediction
+from uci_proxy.book.model.results import EVERYONE, raw_surplus, record_of
 from uci_proxy.book.model.sampling import chances
 from uci_proxy.book.model.trust import ANALYSIS, search_games, stands_in
 from uci_proxy.game.result import Tally
@@ -81,17 +82,32 @@ def test_an_even_mix_of_two_beliefs_weighs_twice_either():
 
 
 def test_a_loss_counts_against_what_was_to_be_expected():
-    loss = Visit("e2e4", 7, 0, exit=0.6)
+    loss = Visit("e2e4", 1, 0, exit=0.6, peers=7)
     # Its 30 other games fell 12 points short: par is -12 / (30 + 30), so 0.4 was expected.
-    record, _ = record_of([loss], 0.5, {7: (31, -12.6)}, PARAMS)
-    assert record == pytest.approx((-0.4, 4 * 0.4 * 0.6, 0.6, 1))
+    record, _ = record_of(
+        [loss], 0.5, dict.fromkeys([7, EVERYONE], (31, -12.6)), PARAMS, pooled=True
+    )
+    assert record == pytest.approx((-0.4, 4 * 0.4 * 0.6, 0.6, 1, False))
+
+
+def node(score, lead=0):
+    return NodeValue(Value(score, 100), Value(score, 100), Lead(lead, lead))
 
 
 def test_replies_count_as_they_were_met_and_a_refutation_for_more():
-    visits, children = [Visit("a")], {"a": NodeValue(0.6, 100), "b": NodeValue(0.34, 100)}
-    assert their_turn({}, None, visits, children, PARAMS) == pytest.approx((0.6, 100, 0.5))
-    found = their_turn({"b": Evidence(Tally(1, 0, 0))}, None, visits, children, PARAMS)
-    assert found[::2] == pytest.approx(((0.6 + math.e * 0.34) / (1 + math.e), 1))
+    visits, children = [Visit("a")], {"a": node(0.6), "b": node(0.34)}
+    found = their_turn(Prediction({}, {}, 0), None, visits, children, PARAMS)
+    assert (found.met, found.predicted.coverage) == (pytest.approx((0.6, 100, 0.5)), 0)
+    found = their_turn(Prediction({"b": 1}, {}, 1), None, visits, children, PARAMS)
+    assert found.met[::2] == pytest.approx(((0.6 + math.e * 0.34) / (1 + math.e), 1))
+    assert found.predicted.score == pytest.approx(0.34)
+
+
+def test_an_opponents_book_move_costs_a_move_of_our_lead():
+    children = {"a": node(0.5, 3), "b": node(0.5, 1)}
+    lead = their_turn(Prediction({"a": 1}, {"b": 1}, 0.5), None, [], children, PARAMS).lead
+    # A thinker finds the book's move in 0.35 x 0.5 of its games: 0.175 x 3 + 0.825 x 1.
+    assert lead == pytest.approx((0.5 * (3 - 1) + 0.5 * 1.35, 1.35))
 
 
 def test_a_far_larger_search_caps_the_moves_that_it_passed_over():
@@ -114,19 +130,21 @@ def test_one_more_loss_never_makes_a_move_likelier(runs, cp, loser, opponent):
     """Against any opponent, whichever opponent it was lost to."""
     analysis = search(25_000, a=cp, b=0)
     exits = {move: expected_score(own, PARAMS.slope) for move, own in analysis.scores.items()}
-    visits = [Visit(m, who, points, exit=exits[m]) for m, who, points, n in runs for _ in range(n)]
+    games = [(m, who, points) for m, who, points, n in runs for _ in range(n)]
+    visits = [Visit(*own, exit=exits[own[0]], peers=own[1], line=n) for n, own in enumerate(games)]
 
     def lead(visits):
         pars = {}
-        for visit in visits:
-            games, surplus = pars.get(visit.opponent, (0, 0))
-            pars[visit.opponent] = games + 1, surplus + raw_surplus(visit)
+        for visit, group in ((own, key) for own in visits for key in (own.peers, EVERYONE)):
+            games, surplus = pars.get(group, (0, 0))
+            pars[group] = games + 1, surplus + raw_surplus(visit)
         moves = with_stats({}, analysis, visits, {}, pars, PARAMS)
         for move, own in by_move(visit for visit in visits if visit.opponent == opponent).items():
-            record, _ = record_of(own, moves[move].stats.backed_up, pars, PARAMS)
+            record, _ = record_of(own, moves[move].stats.backed_up, pars, PARAMS, pooled=False)
             moves[move] = moves[move]._replace(against=record)
         known, _ = posteriors(moves, Policy(), ANY_CONTEXT, PARAMS)
         return chances(known, Policy(), 4000)["a"]
 
     # The margin is the noise of sampling.
-    assert lead([Visit("a", loser, 0, exit=exits["a"]), *visits]) <= lead(visits) + 0.02
+    loss = Visit("a", loser, 0, exit=exits["a"], peers=loser, line=-1)
+    assert lead([loss, *visits]) <= lead(visits) + 0.02

@@ -80,16 +80,11 @@ def test_a_game_that_was_left_in_its_journal(book, tmp_path, version):
     assert (game["opponent"], game["book_plies"]) == ("Rival", [0])
 
 
-def test_a_match_of_the_starter_book_goes_on_from_a_journal_of_format_1(home, stockfish):
-    header, *rounds = (FORMATS / "match-1.jsonl").read_text().splitlines(keepends=True)
-    header = json.loads(header)
-    header["match"]["books"][0] = "the digest of the starter book in format 2"
+def test_a_match_finds_its_journal_of_format_1_in_the_data_folder(home, stockfish):
     (home / "matches").mkdir(parents=True)
-    (journal := home / "matches/old.jsonl").write_text(
-        "".join([f"{json.dumps(header)}\n", *rounds])
-    )
+    journal = shutil.copy(FORMATS / "match-1.jsonl", home / "matches/old.jsonl")
     flags = "--engine stockfish --nodes 200 --jitter 0.9 --resign 400,2 --max-moves 30 --seed 1"
-    said = run_cli("sprt", "starter", "none", *flags.split(), "--max-games", 6).stderr
+    said = run_cli("sprt", "none", "none", *flags.split(), "--max-games", 6).stderr
     assert f"Resuming from {journal}" in said
 
 

@@ -2,14 +2,15 @@ import pytest
 
 from tests.support import board_after, cli_json, make_book, run_cli, scripted, shown, table, tabled
 from tests.worlds import analysed
-from uci_proxy.book.choose.replies import likely_replies
 from uci_proxy.book.learn.update import updating
+from uci_proxy.book.storage.analyses import analysis_at
+from uci_proxy.book.storage.predictions import prediction_at
 from uci_proxy.book.storage.profiles import StoredProfile, put_profiles
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.depth_table import DepthTable, ranked
 from uci_proxy.game.keys import position_key
 from uci_proxy.game.line import Line
-from uci_proxy.stats.choice import USUAL_SKILL
+from uci_proxy.stats.choice import Skill
 from uci_proxy.stats.curve import expected_score
 
 ON = ["--set", "BookTraps=true"]
@@ -112,8 +113,10 @@ def test_the_choice_model_predicts_replies(book):
     gaps = {"e2e4": 30, "d2d4": 20, "a2a3": -20}
     gaps = {m: expected_score(30, 0.005) - expected_score(cp, 0.005) for m, cp in gaps.items()}
     with Book.read(book) as opened:
-        replies = likely_replies(opened, position_key(board_after("")))
-    assert replies == pytest.approx(USUAL_SKILL.chances(gaps))
+        replies = prediction_at(
+            opened, start := position_key(board_after("")), analysis_at(opened, start)
+        )
+    assert replies.by_thinking == pytest.approx(Skill(*opened.params.thinking_skill).chances(gaps))
 
 
 def test_traps_are_listed_with_their_refutation(tricky):

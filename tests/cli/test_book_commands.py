@@ -7,7 +7,6 @@ import pytest
 
 from tests.support import PROXY, ROOT, RUY, cli_json, line_book, pgn, run_cli, shown
 from uci_proxy.cli.program import program
-from uci_proxy.folders import starter_book
 
 
 @pytest.fixture
@@ -69,16 +68,12 @@ def test_names_stay_text(book, games):
     assert "[bold]x'); DROP TABLE games;--" in run_cli("book", "games", book).stdout
 
 
-def test_starter_book_is_small_and_sound():
-    assert starter_book().stat().st_size <= 2_000_000
-    assert {"e2e4", "d2d4"} <= set(shown(starter_book()))
-    assert "f2f3" not in shown(starter_book())
-
-
-def test_starter_command_counts_every_game(book, stockfish):
-    result = run_cli("book", "starter", book, "--engine", stockfish, "--games", 6, "--nodes", 2000)
-    assert result.exit_code == 0
-    assert 3 <= sum(sum(move["imported"]) for move in shown(book).values()) <= 6
+def test_starter_command_makes_a_book_of_analysis_and_theory(book, stockfish):
+    flags = ["--engine", stockfish, "--positions", 20, "--nodes", 2000]
+    assert run_cli("book", "starter", book, *flags).exit_code == 0
+    facts = cli_json("book", "summary", book)
+    assert facts["analysed"] >= 19 and [own["name"] for own in facts["imports"]] == ["theory"]
+    assert "f2f3" not in shown(book) and list(book.parent.glob("*growing*")) == []
 
 
 def test_demo_learns_a_book_that_plays_well(home, stockfish):

@@ -39,14 +39,17 @@ def lines(path):
 def test_polyglot_weights_are_our_probabilities(book):
     cli_json("book", "snapshot", starter_book(), book)
     cli_json("book", "ban", book, "c4")
-    with chess.polyglot.open_reader(export(book, "out.bin")) as reader:
+    flags = ("--tc", "2+0.02")
+    with chess.polyglot.open_reader(export(book, "out.bin", *flags, "--depth", 4)) as reader:
         keys = [entry.key for entry in reader]
         for line in ("", "e2e4", "d2d4 d7d5"):
             weights = {e.move.uci(): e.weight / 10_000 for e in reader.find_all(board_after(line))}
             ours = {
-                uci: m["probability"] for uci, m in shown(book, line).items() if m["probability"]
+                uci: m["probability"]
+                for uci, m in shown(book, line, *flags).items()
+                if m["probability"] > 5e-5
             }
-            assert weights == pytest.approx(ours, abs=0.025)
+            assert {m: weights.get(m, 0) for m in ours} == pytest.approx(ours, abs=0.025)
     assert keys == sorted(keys)
     assert keys[-1] >= 2**63
 
@@ -91,7 +94,7 @@ def test_cutechess_plays_from_each_format(book, stockfish, tmp_path, name):
 
 def test_pgn_holds_every_move_and_comes_back(book, tmp_path):
     games, back = tmp_path / "games.pgn", tmp_path / "back.sqlite"
-    cli_json("book", "export", starter_book(), games, "--depth", 8)
+    cli_json("book", "export", starter_book(), games, "--depth", 6, "--nodes", 1)
     games.write_text(games.read_text().replace("*", "1-0"))
     cli_json("book", "build", book, games)
     cli_json("book", "build", back, export(book, "out.pgn"), "--repertoire", "--depth", 99)

@@ -315,8 +315,13 @@ def test_copies_with_other_tags_and_comments_are_one_game(book, tmp_path, in_one
         (path := tmp_path / f"{number}.pgn").write_text(text)
         cli_json("book", "build", book, path)
     assert shown(book)["e2e4"]["imported"] == [1, 0, 0]
-    [only] = cli_json("book", "summary", book)["imports"]
-    assert (only["name"], only["games"]) == (str(tmp_path / "0.pgn"), 1)
+    summary = cli_json("book", "summary", book)
+    first = summary["imports"][0]
+    assert (first["name"], first["games"], summary["imported_games"]) == (
+        str(tmp_path / "0.pgn"),
+        1,
+        1,
+    )
 
 
 def test_a_build_that_brings_nothing_changes_nothing(book, tmp_path):

@@ -45,8 +45,9 @@ def test_no_query_of_a_move_or_of_learning_scans_a_table(book):
         plans = {
             step[3]
             for s in set(statements)
+            if not s.endswith("LIMIT 0")
             for step in opened.db.execute(f"EXPLAIN QUERY PLAN {s}")
         }
     assert len(plans) > 10
-    small = {"pgn_recent", "stamp", "sqlite_master", "main", "cache_pars", "CONSTANT"}
+    small = {"pgn_recent", "stamp", "sqlite_master", "main", "cache_pars", "json_each", "CONSTANT"}
     assert {found[1] for plan in plans if (found := re.match(r"SCAN (\w+)", plan))} <= small

@@ -12,7 +12,6 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from tests.support import RUY, board_after
 from uci_proxy.book.choose.selection import choose
-from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook
 from uci_proxy.book.storage.store import Book
 from uci_proxy.folders import starter_book
@@ -108,8 +107,8 @@ class AnyOrder(RuleBasedStateMachine):
         self.searched = []
         """For each go, its position if that was a sound one."""
 
-    def ask_book(self, board, context, _ponder):
-        choice = choose(self.book, board, Policy(), self.rng, context)
+    def ask_book(self, board, policy, context, _ponder):
+        choice = choose(self.book, board, policy, self.rng, context)
         return choice if isinstance(choice, OutOfBook) else BookMove(choice.move, 0.5)
 
     @rule(event=st.sampled_from([*HOST_LINES, "CRASH", *["ENGINE"] * 12]))

@@ -3,7 +3,6 @@ import json
 import random
 import re
 import subprocess
-import uuid
 from urllib.parse import urlsplit
 
 import chess
@@ -12,73 +11,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.book.test_traps import QUIET, TRICKY, add_tables
+from tests.report.browsing import HOSTILE, PROMOTING, add_games, centre, expect_moves, type_in
 from tests.support import PROXY, RUY, cli_json, eventually, make_book, run_cli, shown
-from uci_proxy.book.learn.update import updating
 from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.pasted import pasted_line
 from uci_proxy.game.line import Line
-from uci_proxy.game.record import GameRecord, Note
-from uci_proxy.game.result import Result, Source, Verdict
 from uci_proxy.report.overview import overview
-from uci_proxy.stats.trend import change, tally_score
-
-expect.set_options(timeout=30_000)
-HOSTILE = '</script><img src=x onerror="alert(1)"> $x$ {{7*7}}'
-PROMOTING = "7k/P7/8/8/8/8/8/K7 w - - 0 1"
-
-
-def add_games(path, moves, result, count, opponent="Rival", source=Source.PGN):
-    line = Line(None, tuple(moves.split()))
-    notes = {0: Note(True), 2: Note(False, 35, None, 9)}
-    with Book.write(path) as book, updating(book) as update:
-        for _ in range(count):
-            verdict = Verdict(Result(result), source, HOSTILE)
-            update.add_game(
-                GameRecord(uuid.uuid4().hex, True, line, verdict, 0, notes, 2, "E", opponent)
-            )
-
-
-@pytest.fixture
-def played(book):
-    make_book(book, {"e2e4": (50, 30, 20), "d2d4": (20, 70, 10), "e2e4 e7e5": (30, 30, 40)})
-    add_games(book, "d2d4 d7d5 c2c4", "0-1", 30, HOSTILE, Source.REPORTED)
-    add_games(book, RUY, "1-0", 30, HOSTILE)
-    return book
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start_server(path, *flags):
-        command = [*PROXY, "view", path, *flags, "--no-browser", "--json"]
-        servers.append(subprocess.Popen(command, stdout=subprocess.PIPE))
-        start_server.process = servers[-1]
-        return json.loads(servers[-1].stdout.readline())["url"]
-
-    yield start_server
-    for server in servers:
-        with server:
-            server.kill()
-
-
-def expect_moves(page, moves, fen=chess.STARTING_FEN):
-    board = chess.Board(fen)
-    for san in moves.split():
-        board.push_san(san)
-    expect(page.locator("#fen")).to_have_value(board.fen())
-
-
-def centre(page, square, flipped=False):
-    box = page.locator("#board").bounding_box()
-    steps = ["abcdefgh".index(square[0]), 8 - int(square[1])]
-    x, y = ((7 - step if flipped else step) + 0.5 for step in steps)
-    return box["x"] + x * box["width"] / 8, box["y"] + y * box["width"] / 8
-
-
-def type_in(page, text):
-    page.fill("#typed", text)
-    page.press("#typed", "Enter")
+from uci_proxy.stats.trend import Played, change, tally_score
 
 
 def test_moves_by_mouse_and_keyboard_are_held_by_the_address(played, serve, page):
@@ -155,7 +94,6 @@ def test_the_overview_and_the_games_at_phone_width(played, serve, page, tmp_path
 
     page.click("[data-tab=overview]")
     expect_fit("overview", "The score is rising")
-    expect_fit("overview", "The score is rising")
     expect_fit("overview", HOSTILE)
     page.click("#overview a:has-text('1. e4')")
     expect_moves(page, "e4")
@@ -163,7 +101,8 @@ def test_the_overview_and_the_games_at_phone_width(played, serve, page, tmp_path
     page.click("[data-tab=games]")
     expect_fit("games", HOSTILE)
     page.click(".recorded a")
-    expect_fit("explorer", "Nf3+35")
+    expect_fit("explorer", "Nf3+0.35")
+    expect_fit("explorer", "in pawns")
     page.keyboard.press("End")
     page.keyboard.press("ArrowLeft")
     expect_moves(page, "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O")
@@ -174,6 +113,16 @@ def test_the_overview_and_the_games_at_phone_width(played, serve, page, tmp_path
         page.emulate_media(color_scheme=scheme)
         colors.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(colors) == 2
+    for tab, text in (
+        ("opponents", HOSTILE),
+        ("openings", "C84 Ruy Lopez: Closed"),
+        ("losses", "It turned at"),
+        ("holes", "in which the book has no move"),
+        ("layers", "All moves come from the book itself"),
+    ):
+        page.click(f"[data-tab={tab}]")
+        expect_fit(tab, text)
+    expect(page.get_by_text("It leaves out the rest of the book")).to_have_count(is_file)
 
 
 def test_the_server_answers_only_this_machine_and_never_writes(played, serve):
@@ -220,7 +169,8 @@ def test_match_training_and_profile_reports(quick, book, page, tmp_path, stockfi
     flags = [*quick, "--html", out, "--force", "--max-games", 24]
     found = cli_json("--sprt", "starter", "none", *flags, "--pgn", games, "--play-all")
     page.goto(out.as_uri())
-    expect(page.locator(".verdict")).to_have_text(found["summary"].replace("+-", "±"))
+    expect(page.locator(".verdict")).to_contain_text("A (starter) is")
+    expect(page.locator(".verdict + p")).to_have_text(found["summary"].replace("+-", "±"))
     expect(page.locator("figure").first).to_contain_text("H1 at 2.94")
     counts = page.locator("figure").last.locator("text").all_text_contents()[-5:]
     assert list(map(int, counts)) == found["pentanomial"]
@@ -231,8 +181,10 @@ def test_match_training_and_profile_reports(quick, book, page, tmp_path, stockfi
 
     cli_json("train", book, *flags, "--games", 4, "--analysis", 0, "--gate")
     page.reload()
-    expect(page.locator("main")).to_contain_text("Learned from 4 of 4 games")
-    expect(page.locator("figcaption").nth(2)).to_have_text("The LLR between its bounds")
+    expect(page.locator(".verdict").first).to_contain_text("is unchanged, because")
+    expect(page.locator("main")).to_contain_text("4 of 4 games against itself")
+    expect(page.locator("main")).not_to_contain_text("Learner 2")
+    expect(page.locator("figcaption").first).to_have_text("The LLR between its bounds")
 
     games.write_text(games.read_text().replace("A (starter)", HOSTILE.replace('"', "'")))
     cli_json(
@@ -274,8 +226,10 @@ def test_lines_that_rose_and_fell_and_where_games_left_the_book(played):
 
 def test_a_weaker_opponent_does_not_pass_for_learning():
     points = [0, 0, 0, 1] * 50 + [1, 1, 1, 0] * 50
-    assert change(points, [0] * 400).low > 0.4
-    assert change(points, [0] * 200 + [1] * 200).value == 0
+    assert change([Played(own, 0, "A", None) for own in points]).low > 0.4
+    assert change([Played(own, 0, "AB"[n >= 200], None) for n, own in enumerate(points)]).value == 0
+    rated = [Played(own, 0, str(n), 2000 if n < 200 else 1618) for n, own in enumerate(points)]
+    assert change(rated).value == pytest.approx(0, abs=0.01)
 
 
 def test_bands_hold_the_truth_about_as_often_as_they_say():
@@ -283,7 +237,7 @@ def test_bands_hold_the_truth_about_as_often_as_they_say():
     runs = [rng.choices([1, 0.5, 0], [5, 3, 2], k=40) for _ in range(1000)]
     scores = [tally_score(*map(run.count, (1, 0.5, 0))) for run in runs]
     assert 930 < sum(own.low < 0.65 < own.high for own in scores) < 985
-    changes = [change(run, [0] * 40) for run in runs]
+    changes = [change([Played(own, 0, "A", None) for own in run]) for run in runs]
     assert 930 < sum(own.low < 0 < own.high for own in changes) < 990
     assert tally_score(0, 5, 0).low < 0.3
 

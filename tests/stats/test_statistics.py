@@ -44,6 +44,29 @@ def test_reference_case(case):
         assert ours["degenerate"]
 
 
+FISHTEST = [
+    ([1351, 2942, 1477], "logistic", 0, 10, (2.524246, 7.588188, 6.276671, 0.991118)),
+    ([1500, 4000, 1450], "logistic", 0, 5, (-3.389524, -2.49958, 5.322045, 0.178622)),
+    ([410, 980, 472], "normalized", 0, 10, (1.822048, 11.573025, 10.864054, 0.981695)),
+    ([591, 2163, 716], "bayeselo", 0, 6, (2.986174, 12.521109, 7.092605, 0.999733)),
+    ([13624, 34333, 13543], "bayeselo", -3, 1, (0.73276, -0.457598, 1.825038, 0.31156)),
+    ([330, 700, 300], "logistic", -10, -5, (-0.039353, -7.838222, 12.85663, 0.115873)),
+    ([45, 310, 702, 362, 58], "logistic", 0, 5, (2.227272, 9.176126, 7.581791, 0.991192)),
+    ([45, 310, 702, 362, 58], "normalized", 0, 5, (1.54703, 9.176126, 7.581791, 0.991192)),
+    ([39, 2226, 31451, 2412, 40], "logistic", 0.2, 0.9, (2.162543, 0.902981, 0.662531, 0.996222)),
+    ([12, 48, 95, 70, 25], "logistic", 0, 20, (3.674972, 33.456849, 22.057509, 0.99863)),
+    ([60, 200, 480, 200, 60], "normalized", 0, 5, (-0.207105, 0, 10.103134, 0.5)),
+]
+"""What official-stockfish/fishtest computes: the LLR, the Elo, its error and the LOS."""
+
+
+@pytest.mark.parametrize(("counts", "model", "elo0", "elo1", "figures"), FISHTEST)
+def test_the_figures_are_fishtests(counts, model, elo0, elo1, figures):
+    ours = stats(counts, f"--model={model}", f"--elo0={elo0}", f"--elo1={elo1}")
+    found = [ours[name] for name in ("llr", "elo", "elo_error", "los")]
+    assert found == pytest.approx(figures, abs=1e-5)
+
+
 @pytest.mark.parametrize(
     ("counts", "elo1", "model", "llr"),
     [

@@ -5,24 +5,29 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+import chess
+
 from uci_proxy.analysis.priority import REPLY_LINES, lines_for, need, reply_need
+from uci_proxy.book.choose.layered import moves_at
 from uci_proxy.book.choose.replies import likely_replies
 from uci_proxy.book.choose.traps import with_traps
 from uci_proxy.book.choose.walking import Arrival, Branch, best_first
-from uci_proxy.book.learn.visits import turning_plies
-from uci_proxy.book.model.context import Context
+from uci_proxy.book.learn.visits import opponent_of, turning_plies
+from uci_proxy.book.model.context import ANYONE, Context
+from uci_proxy.book.model.evidence import Evidence
 from uci_proxy.book.model.policy import Policy
-from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors, with_leads
+from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors, priors, with_leads
 from uci_proxy.book.model.replies import mixed
 from uci_proxy.book.model.sampling import rough_chances
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.depth_tables import depths_at
-from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.scouting import is_scouted
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, move_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
+from uci_proxy.stats.curve import expected_score
 
 USUAL_TABLE_DEPTH = 12
 _EXPLORATION = 0.7
@@ -41,7 +46,7 @@ _TRAP_CHOICES = 4
 """A trap needs several sound moves to choose from."""
 
 Start = tuple[float, Line, bool]
-"""A share of the games, their line, and whether we move there."""
+"""A share of the games, their line, and our colour."""
 
 
 class Target(NamedTuple):
@@ -50,6 +55,8 @@ class Target(NamedTuple):
     lines: int
     depth: int = 0
     """If set, the values at every depth up to this one are wanted."""
+    moves: tuple[str, ...] = ()
+    """If set, only these may enter the book."""
 
 
 class Focus(NamedTuple):
@@ -63,6 +70,10 @@ class Focus(NamedTuple):
     """Our own positions then get no analysis, so the book gains no moves."""
     most_lines: int = REPLY_LINES
     """That the engine can give."""
+    color: chess.Color | None = None
+    opponent: int = ANYONE
+    keeps_moves: bool = False
+    """Where the book has imported or preferred moves, it gains no others."""
 
 
 def targets(
@@ -73,11 +84,12 @@ def targets(
     An opponent with a book and one without go different ways, so each has a walk of its own.
     """
     if starts is None:
-        starts = [(1.0, focus.root or Line(), ours) for ours in (True, False)]
-        starts += [] if focus.root else exits_of(latest_games(book, _LATEST_GAMES))
+        starts = [(1.0, focus.root or Line(), color) for color in chess.COLORS]
+        starts += [] if focus.root else exits_of(latest_games(book, _LATEST_GAMES), focus)
+    starts = [own for own in starts if focus.color in (None, own[2])]
     found: dict[tuple[int, int], list[tuple[float, Target]]] = {}
-    for is_thinking in (False, True):
-        walk = _Walk(book, focus, Context(is_thinking=is_thinking), limit)
+    for is_thinking in (False,) if is_scouted(book, focus.opponent) else (False, True):
+        walk = _Walk(book, focus, Context(focus.opponent, is_thinking=is_thinking), limit)
         for key, priority, target in walk.needs(starts):
             found.setdefault(key, []).append((priority, target))
     merged = [
@@ -119,17 +131,24 @@ class _Walk:
             table = depths_at(book, here.position)
             is_wanted = not table or table.depth < focus.table_depth
             return Target(here.line, focus.effort, _TRAP_WIDTH, focus.table_depth), float(is_wanted)
-        analysis = analysis_at(book, here.position)
+        analysis, kept = analysis_at(book, here.position), self._kept_moves(here)
         if here.ours:
             lines = _TRAP_CHOICES if focus.table_depth else lines_for(here.reach)
-            moves = evidence_at(book, here.position)
-            effort, lines, urgency = need(moves, analysis, focus.effort, lines)
+            effort, lines, urgency = need(self._moves(here), analysis, focus.effort, lines)
         else:
-            lines = len(
-                list(itertools.islice(here.board.legal_moves, min(focus.most_lines, REPLY_LINES)))
-            )
+            lines = min(focus.most_lines, REPLY_LINES)
+            lines = len(list(itertools.islice(here.board.legal_moves, lines)))
             effort, lines, urgency = reply_need(analysis, focus.effort, lines)
-        return Target(here.line, effort, lines), 0.0 if focus.is_only_traps else urgency
+        is_wanted = not focus.is_only_traps and (here.ours or not kept)
+        return Target(here.line, effort, lines, moves=kept), urgency * is_wanted
+
+    def _moves(self, here: Arrival) -> Mapping[str, Evidence]:
+        return moves_at(self._book, here.position, self._focus.policy, self._context)
+
+    def _kept_moves(self, here: Arrival) -> tuple[str, ...]:
+        if not self._focus.keeps_moves:
+            return ()
+        return tuple(priors(self._moves(here), self._focus.policy.frequency, 0, self._book.params))
 
     def _branches(self, here: Arrival) -> Iterator[Branch]:
         if here.board.ply() < self._focus.policy.depth:
@@ -141,18 +160,23 @@ class _Walk:
 
     def _choices(self, here: Arrival) -> Mapping[str, float]:
         book, policy = self._book, self._focus.policy._replace(frequency=0)
-        moves = evidence_at(book, here.position)
+        moves, kept = self._moves(here), self._kept_moves(here)
         known, view = posteriors(moves, policy, self._context, book.params)
-        known = {move: own for move, own in known.items() if not moves[move].is_losing}
+        known = {m: known[m] for m in kept or known if m in known and not moves[m].is_losing}
         if not known or is_decided(view, book.params):
             return {}
         known = with_leads(known, moves, self._context, book.params)
         return _explored(with_traps(book, here.position, known, policy), here.reach)
 
     def _replies(self, here: Arrival) -> Mapping[str, float]:
-        policy, board = self._focus.policy, here.board
+        policy, board, params = self._focus.policy, here.board, self._book.params
+        analysis = analysis_at(self._book, here.position)
+        if analysis and is_decided(
+            expected_score(max(analysis.scores.values()), params.slope), params
+        ):
+            return {}
         depth = policy.trap_depth if policy.traps else None
-        weights = likely_replies(self._book, here.position, depth, self._context.is_thinking)
+        weights = likely_replies(self._book, here.position, depth, self._context)
         shares = mixed((1, weights))
         if here.reach * _UNFORESEEN > self._least_reach and not self._context.is_thinking:
             for text in (move_key(board, move) for move in board.legal_moves):
@@ -165,13 +189,16 @@ def _explored(known: Mapping[str, Posterior], reach: float) -> dict[str, float]:
     return mixed((1, {move: share**power for move, share in rough_chances(known).items()}))
 
 
-def exits_of(records: Iterable[GameRecord]) -> list[Start]:
+def exits_of(records: Iterable[GameRecord], focus: Focus) -> list[Start]:
     """Where these games, newest first, left the book or turned. Its choices may now avoid them."""
     starts = []
-    for age, record in enumerate(records):
+    wanted = (own for own in records if focus.opponent in (ANYONE, opponent_of(own)))
+    for age, record in enumerate(wanted):
         turning = turning_plies(record)[:1]
         reach = (_LOST_REACH if turning else _OTHER_REACH) * _AGEING**age
         thought = min((ply for ply, note in record.notes.items() if not note.book), default=None)
         plies = () if thought is None or record.weakened else {thought, thought - 2, *turning}
-        starts += [(reach, record.line.cut(ply), True) for ply in plies if ply in record.notes]
+        starts += [
+            (reach, record.line.cut(ply), record.color) for ply in plies if ply in record.notes
+        ]
     return starts

@@ -2,29 +2,39 @@
 
 import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from uci_proxy.analysis.analyst import Analyst
 from uci_proxy.analysis.depth_search import depth_table
 from uci_proxy.analysis.engine_pool import ask, open_engine_pool, results
-from uci_proxy.analysis.frontier import Focus, Target, targets
+from uci_proxy.analysis.frontier import Focus, Target, exits_of, targets
+from uci_proxy.analysis.kept_moves import Doubt, analyse_moves
+from uci_proxy.book.learn.preparation import prepare_for
 from uci_proxy.book.learn.update import updating
+from uci_proxy.book.storage.games import latest_games
+from uci_proxy.book.storage.scouting import is_scouted
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.depth_table import DepthTable
 from uci_proxy.game.search import Analysis
+from uci_proxy.workers.interface import Workers
 from uci_proxy.workers.pool import Pool
 
 _PLAN_SHARE = 0.1
 """One plan adds this much to the analysed positions, since a walk costs in proportion to them."""
+_FOLLOWED_GAMES = 20
+_ANALYSES_A_GAME = 4
+_IDLE_SECONDS = 1.0
 
 
 class Budget(NamedTuple):
     seconds: float = math.inf
     effort: float = math.inf
     positions: float = math.inf
+    follows: bool = False
+    """New games come first, and it waits for them when nothing is left."""
 
 
 @dataclass
@@ -36,6 +46,14 @@ class Growing:
     interrupted: bool = False
     is_complete: bool = False
     """No position wants analysis, whatever the budget."""
+    doubts: dict[tuple[str, ...], Doubt] = field(default_factory=dict)
+    """By their lines."""
+
+
+class _Found(NamedTuple):
+    search: Analysis | DepthTable
+    effort: int
+    doubts: list[Doubt]
 
 
 def _checked(analyst: Analyst) -> tuple[str, int, int]:
@@ -43,11 +61,18 @@ def _checked(analyst: Analyst) -> tuple[str, int, int]:
     return analyst.name, analyst.node_worth, analyst.most_lines
 
 
-def _work(analyst: Analyst, target: Target) -> tuple[Analysis | DepthTable, int]:
-    line, effort, lines, depth = target
+def _work(analyst: Analyst, target: Target, keeps_moves: bool) -> _Found:
+    line, effort, lines, depth, moves = target
     if depth:
-        return depth_table(analyst, line, depth, lines), effort
-    return analyst.analyse(line, effort, lines), effort
+        return _Found(depth_table(analyst, line, depth, lines), effort, [])
+    if moves:
+        analysis, doubts = analyse_moves(analyst, line, moves, effort)
+        return _Found(analysis, effort, doubts)
+    analysis = analyst.analyse(line, effort, lines)
+    if keeps_moves:
+        # Its best line might lead back into the repertoire, and add a move there.
+        analysis = analysis._replace(search=analysis.search._replace(sequel=""))
+    return _Found(analysis, effort, [])
 
 
 def grow(
@@ -59,51 +84,96 @@ def grow(
     progress: Callable[[Growing], None] = lambda _: None,
 ) -> Growing:
     """Ctrl-C returns early. The book itself says what is done, so another call goes on."""
-    growing, started = Growing(), time.monotonic()
+    growing = Growing()
     try:
         with open_engine_pool(pool, make_analyst) as workers:
             growing.engine, node_worth, lines = ask(workers, _checked)
             focus = focus._replace(effort=node_worth * focus.effort, most_lines=lines)
             budget = budget._replace(effort=node_worth * budget.effort)
-            progress(growing)
-            while growing.seconds < budget.seconds:
-                plan = _affordable(book, focus, budget, growing, workers.slots)
-                if not plan:
-                    break
-                for result in results(workers, (partial(_work, target=t) for t in plan)):
-                    if result:
-                        _store(book, result[0])
-                        growing.positions += 1
-                        growing.effort += result[1]
-                    growing.seconds = time.monotonic() - started
-                    progress(growing)
-                    if growing.seconds >= budget.seconds:
-                        break
+            _Grower(book, focus, budget, growing, partial(progress, growing)).run(workers)
     except KeyboardInterrupt:
         growing.interrupted = True
+    _prepare(book, focus)
     return growing
 
 
-def _store(book: Book, found: Analysis | DepthTable) -> None:
-    with updating(book) as update:
-        if isinstance(found, DepthTable):
-            update.add_depths(found)
-        else:
-            update.add_analysis(found)
+def _prepare(book: Book, focus: Focus) -> None:
+    if is_scouted(book, focus.opponent):
+        with book.transaction():
+            prepare_for(book, focus.opponent)
 
 
-def _affordable(
-    book: Book, focus: Focus, budget: Budget, done: Growing, slots: int
-) -> list[Target]:
-    known = book.count("depths" if focus.table_depth else "analysis")
-    size = max(2 * slots, round(_PLAN_SHARE * known), 1)
-    left, plan = budget.effort - done.effort, list[Target]()
-    if left < focus.effort or done.positions >= budget.positions:
-        return plan
-    wanted = targets(book, focus, size)
-    done.is_complete = not wanted
-    for target in wanted:
-        if target.effort <= left and done.positions + len(plan) < budget.positions:
-            plan.append(target)
-            left -= target.effort
-    return plan
+class _Grower:
+    def __init__(
+        self, book: Book, focus: Focus, budget: Budget, done: Growing, progress: Callable[[], None]
+    ) -> None:
+        self._book, self._focus, self._budget = book, focus, budget
+        self._done, self._progress, self._started = done, progress, time.monotonic()
+        self._asked = self._asked_effort = 0
+        self._followed: set[tuple[str, str]] = set()
+
+    def run(self, workers: Workers) -> None:
+        self._progress()
+        while self._has_time() and self._can_afford(self._focus.effort):
+            asked, plan = self._asked, self._plan(workers.slots)
+            work = partial(_work, keeps_moves=self._focus.keeps_moves)
+            for found in results(workers, (partial(work, target=own) for own in plan)):
+                if found:
+                    self._store(found)
+                if not self._has_time():
+                    return
+            if self._asked > asked:
+                _prepare(self._book, self._focus)
+            elif self._budget.follows:
+                time.sleep(_IDLE_SECONDS)
+            else:
+                return
+
+    def _has_time(self) -> bool:
+        self._done.seconds = time.monotonic() - self._started
+        self._progress()
+        return self._done.seconds < self._budget.seconds
+
+    def _can_afford(self, effort: int) -> bool:
+        budget = self._budget
+        return self._asked < budget.positions and self._asked_effort + effort <= budget.effort
+
+    def _plan(self, slots: int) -> Iterator[Target]:
+        for target in self._wanted(slots):
+            if self._can_afford(target.effort):
+                self._asked += 1
+                self._asked_effort += target.effort
+                yield target
+
+    def _wanted(self, slots: int) -> Iterator[Target]:
+        yield from self._after_new_games()
+        known = self._book.count("depths" if self._focus.table_depth else "analysis")
+        # Against one opponent, most of the book lies off the way.
+        known = min(known, self._asked) if self._focus.opponent else known
+        wanted = targets(self._book, self._focus, max(2 * slots, round(_PLAN_SHARE * known), 1))
+        self._done.is_complete = not wanted
+        for target in wanted:
+            yield from self._after_new_games()
+            yield target
+
+    def _after_new_games(self) -> list[Target]:
+        """A game is new again once its result is known."""
+        if not self._budget.follows:
+            return []
+        latest = {(g.uid, g.verdict.outcome): g for g in latest_games(self._book, _FOLLOWED_GAMES)}
+        new = [record for key, record in latest.items() if key not in self._followed]
+        self._followed = set(latest)
+        starts = exits_of(new, self._focus)
+        return (
+            targets(self._book, self._focus, _ANALYSES_A_GAME * len(new), starts) if starts else []
+        )
+
+    def _store(self, found: _Found) -> None:
+        with updating(self._book) as update:
+            if isinstance(found.search, DepthTable):
+                update.add_depths(found.search)
+            else:
+                update.add_analysis(found.search)
+        self._done.positions += 1
+        self._done.effort += found.effort
+        self._done.doubts |= {doubt.line.moves: doubt for doubt in found.doubts}

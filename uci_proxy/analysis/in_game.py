@@ -9,11 +9,10 @@ import chess
 
 from uci_proxy.analysis.analyst import Analyst
 from uci_proxy.analysis.priority import need
-from uci_proxy.book.learn.backup import evidence_with
 from uci_proxy.book.model.evidence import Evidence
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.cache import Node, tallies_at
-from uci_proxy.book.storage.evidence import evidence_at
+from uci_proxy.book.storage.evidence import evidence_at, valued
 from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.game.keys import position_key
@@ -45,7 +44,7 @@ class InGameAnalyst:
         if position not in self._done or self._done[position].search.asked < effort:
             self._analyse(position, board, effort, lines)
         done = self._done.get(position)
-        return evidence_with(book, position, done.search) if done else None
+        return valued(book, position, done.search) if done else None
 
     def _analyse(self, position: int, board: chess.Board, effort: int, lines: int) -> None:
         if len(self._done) >= _REMEMBERED:

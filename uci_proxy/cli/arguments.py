@@ -1,6 +1,8 @@
 """Arguments that several commands share."""
 
+import math
 from collections.abc import Callable, Iterable
+from datetime import UTC
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,15 +13,19 @@ from uci_proxy.book.choose.selection import usual_context
 from uci_proxy.book.model.context import ANYONE, Context, engine_family
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.game_filter import RESULT_WORDS, GameFilter
+from uci_proxy.book.tools.opponents import opponent_named
 from uci_proxy.cli.output import COUNT, FILE, READ_BOOK, TEXT, warn
 from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import default_book, starter_book
 from uci_proxy.game.pgn_game import typed_position
+from uci_proxy.game.result import Result
 from uci_proxy.match.clock import usual_effort
 from uci_proxy.match.setup import Limits, TimeControl
+from uci_proxy.proxy.book_files import learning_book, with_book_file
 from uci_proxy.proxy.config import load_config
-from uci_proxy.proxy.options import BOOK_FILE, policy_of
+from uci_proxy.proxy.options import BOOK_FILE, FALLBACK, REPERTOIRE, policy_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -34,6 +40,35 @@ set_flag = click.option(
     multiple=True,
     help="A book option, as in BookTolerance=40.",
 )
+
+
+_DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y-%m-%d %H:%M"])
+
+
+def color_flag(purpose: str) -> Callable[[Any], Any]:
+    """Its value is a `chess.Color`, or None."""
+    return click.option(
+        *("--color", "--colour"),
+        type=click.Choice(["white", "black"], case_sensitive=False),
+        callback=lambda _context, _flag, name: name and name == "white",
+        help=purpose,
+    )
+
+
+def opponents_flag(purpose: str, required: bool = False) -> Callable[[Any], Any]:
+    return click.option(
+        *("--opponent", "opponents"),
+        metavar="NAME",
+        type=TEXT,
+        multiple=True,
+        required=required,
+        help=f"{purpose} Repeat it for other spellings.",
+    )
+
+
+def players_flag(purpose: str) -> Callable[[Any], Any]:
+    text = f"{purpose} Repeat it for other spellings."
+    return click.option("--player", "players", metavar="NAME", type=TEXT, multiple=True, help=text)
 
 
 def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -64,8 +99,44 @@ context_flags: Callable[[Any], Any] = together(
 )
 
 
-def context_from(book: Book, flags: Flags, opponent: int = ANYONE) -> Context:
-    context = usual_context(book, opponent)
+game_flags: Callable[[Any], Any] = together(
+    opponents_flag("Games against this one."),
+    color_flag("Games in which we had this colour."),
+    click.option(
+        "--result",
+        type=click.Choice([*RESULT_WORDS, *(own.value for own in Result)], case_sensitive=False),
+        help="From our side, or as PGN has it.",
+    ),
+    click.option("--event", metavar="NAME", type=TEXT, default="", help="As the PGN names it."),
+    click.option(
+        "--engine", metavar="NAME", type=TEXT, default="", help="Ours, as 'Stockfish 17'."
+    ),
+    click.option("--since", metavar="DATE", type=_DATE, help="From this day on, in UTC."),
+    click.option("--before", metavar="DATE", type=_DATE, help="Up to this day, without it."),
+    click.option("--moves", default="", help="Games that pass the position after these moves."),
+    click.option("--fen", help="Or this position."),
+)
+
+
+def filter_from(flags: Flags) -> GameFilter:
+    since, before = (
+        own and own.replace(tzinfo=UTC).timestamp() for own in (flags["since"], flags["before"])
+    )
+    return GameFilter(
+        flags["opponents"],
+        flags["engine"],
+        flags["event"],
+        flags["color"],
+        flags["result"] or "",
+        -math.inf if since is None else since,
+        math.inf if before is None else before,
+        board_from(flags["fen"], flags["moves"]) if flags["fen"] or flags["moves"] else None,
+    )
+
+
+def context_from(book: Book, flags: Flags) -> Context:
+    names = flags.get("opponents")
+    context = usual_context(book, opponent_named(book, *names) if names else ANYONE)
     if flags["engine"]:
         context = context._replace(engine=engine_family(flags["engine"]))
     if flags["tc"] or flags["nodes"]:
@@ -73,21 +144,14 @@ def context_from(book: Book, flags: Flags, opponent: int = ANYONE) -> Context:
     return context
 
 
-def context_text(context: Context) -> str:
-    size = (
-        f"searches of about {context.effort:,} nodes" if context.effort else "the smallest search"
-    )
-    return f"{context.engine or 'any engine'}, in place of {size}"
-
-
-def _own_book() -> Path:
+def own_book() -> Path:
     """The book that the proxy uses when it is started with no arguments."""
     if configured := load_config(None).options.get(BOOK_FILE):
-        return Path(str(configured))
+        return learning_book(str(configured))
     return default_book() if default_book().exists() else starter_book()
 
 
-book_argument = click.argument("path", metavar="[BOOK]", type=READ_BOOK, default=_own_book)
+book_argument = click.argument("path", metavar="[BOOK]", type=READ_BOOK, default=own_book)
 
 
 def engine_from(flags: Flags) -> Engine:
@@ -115,6 +179,18 @@ def policy_from(texts: Iterable[str]) -> Policy:
         return policy_of(assignments(texts))
     except UserError as error:
         raise click.UsageError(str(error)) from error
+
+
+def layered_policy(path: Path, flags: Flags, *defaults: str) -> Policy:
+    """The book that the config file names has that file's layers, unless --set gives others."""
+    options = load_config(flags.get("config")).options
+    name = str(options.get(BOOK_FILE, ""))
+    is_own = path.resolve() in (learning_book(name).resolve(), *[own_book()] * (not name))
+    layers = [
+        f"{own.name}={options[own]}" for own in (REPERTOIRE, FALLBACK) if is_own and own in options
+    ]
+    policy = policy_from([*defaults, *layers, *flags["settings"]])
+    return with_book_file(policy, name) if is_own else policy
 
 
 def board_from(fen: str | None, moves: str) -> chess.Board:

@@ -7,8 +7,9 @@ from uci_proxy.cli.lazy import LazyGroup
 _MODULES = {
     "book_build": ("build",),
     "book_fill": ("learn", "starter"),
-    "book_grow": ("grow",),
-    "book_read": ("show", "games"),
+    "book_grow": ("grow", "prepare"),
+    "book_read": ("show",),
+    "book_games": ("games", "opponents", "openings"),
     "book_traps": ("traps",),
     "book_marks": ("ban", "prefer", "unmark", "marks"),
     "book_versions": ("snapshot", "restore", "merge", "diff", "export"),

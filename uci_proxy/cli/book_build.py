@@ -1,6 +1,7 @@
 """The `book build` command."""
 
 import re
+from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import Any
 
 import click
 
+from uci_proxy.cli.arguments import color_flag, players_flag
 from uci_proxy.cli.output import (
     COUNT,
     FILE,
-    TEXT,
     check_output,
     force_flag,
     json_flag,
@@ -42,14 +43,11 @@ def _day(text: str, last: bool) -> str:
 @click.option("--min-rating", metavar="ELO", type=COUNT, help="For both players.")
 @click.option("--since", metavar="DATE", type=lambda t: _day(t, False), help="As in 2020-06-30.")
 @click.option("--until", metavar="DATE", type=lambda t: _day(t, True), help="Inclusive.")
-@click.option("--player", metavar="NAME", type=TEXT, default="", help="Only this player's moves.")
-@click.option(
-    "--color",
-    "--colour",
-    type=click.Choice(["white", "black"], case_sensitive=False),
-    help="Only this side's moves.",
-)
+@players_flag("Only this player's moves.")
+@color_flag("Only this side's moves.")
 @click.option("--repertoire", is_flag=True, help="Take every variation as a line to play.")
+@click.option("--imposed", is_flag=True, help="Count the moves of opening suites too.")
+@click.option("--no-evaluations", is_flag=True, help="Pass over the scores in PGN comments.")
 @click.option("--skipped", type=FILE, help="List all skipped games here.")
 @force_flag
 @json_flag
@@ -57,7 +55,7 @@ def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> N
     """Make a book, or add to one.
 
     An INPUT is PGN (plain, gz, bz2, xz, zst or zip), a folder of it, - for standard input, a
-    Polyglot .bin, or an OOBS book.
+    Polyglot .bin, an Arena .abk, an OOBS book, EPD, or the Lichess evaluations (.jsonl.zst).
 
     \b
     Example:
@@ -68,8 +66,10 @@ def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> N
         flags["min_rating"] or 0,
         flags["since"] or "",
         flags["until"] or "",
-        flags["player"],
-        flags["color"] and flags["color"] == "white",
+        flags["players"],
+        flags["color"],
+        flags["imposed"],
+        not flags["no_evaluations"],
     )
     if listing := flags["skipped"]:
         check_output(listing, [out, *inputs])
@@ -79,16 +79,20 @@ def build(out: Path, inputs: tuple[Path, ...], as_json: bool, **flags: Any) -> N
         warn("Only --min-games applies to other books; the other filters are for PGN.")
     with (
         listing.open("w", encoding="utf-8", errors="replace") if listing else nullcontext() as file,
-        staged_progress({"Reading": "MB", "Counting": "games"}) as show,
+        staged_progress(defaultdict(lambda: "MB", Counting="games")) as show,
     ):
         skips = SkipReporter(file)
         builder = Builder(selection, flags["min_games"], skips, show)
         report = builder.build(out, inputs, flags["repertoire"])
+    if report.imposed:
+        warn(f"Opening suites imposed {report.imposed} moves. They count only with --imposed.")
+    if report.unclear_scores:
+        warn(f"{report.unclear_scores} scores are left out: it is not clear whose side they take.")
     if as_json:
         print_json(asdict(report) | {"problems": [game._asdict() for game in skips.first]})
         return
     counts = {"filtered out": report.filtered, "already in the book": report.duplicates}
-    counts["moves taken from books and lines"] = report.entries
+    counts |= {"moves taken from books and lines": report.entries, "searches": report.searches}
     others = "".join(f", {count} {what}" for what, count in counts.items() if count)
     click.echo(f"{report.games} games used, {report.skipped} skipped{others}.")
     click.echo(f"{out} holds {report.moves} moves.")

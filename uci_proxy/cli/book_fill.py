@@ -1,31 +1,31 @@
 """Commands that put played games into a book."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
+from uci_proxy.analysis.analyst import Analyst, Measure
+from uci_proxy.analysis.starter import Recipe, make_starter
 from uci_proxy.book.learn.current import open_for_learning
 from uci_proxy.book.learn.pending import store_abandoned
-from uci_proxy.cli.arguments import announce_engine, engine_flags, engine_from
-from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json, staged_progress
+from uci_proxy.cli.arguments import announce_engine, engine_flags, engine_from, players_flag
+from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, staged_progress
 from uci_proxy.cli.pool_flags import concurrency_flag, pool_from
 from uci_proxy.cli.skips import SkipReporter
 from uci_proxy.engine.start import start_engine
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_results import learn_from
 from uci_proxy.match.setup import Limits
-from uci_proxy.match.starter import Recipe, make_starter
 
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
 @click.argument("inputs", metavar="PGN...", type=FILE, nargs=-1, required=True)
-@click.option(
-    "--player", metavar="NAME", type=TEXT, default="", help="Also add this player's other games."
-)
+@players_flag("Also add this player's other games.")
 @json_flag
-def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> None:
+def learn(path: Path, inputs: tuple[Path, ...], players: tuple[str, ...], as_json: bool) -> None:
     """Settle the book's recorded games from a host's PGN.
 
     It is safe to repeat: no game counts twice.
@@ -34,9 +34,9 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
     Example:
       uci-proxy book learn my.sqlite tournament.pgn --player "My engine"
     """
-    with open_for_learning(path) as book:
+    with open_for_learning(path) as book, staged_progress({"Learning": "MB"}) as show:
         store_abandoned(book)
-        report = learn_from(book, inputs, player)
+        report = learn_from(book, inputs, players, partial(show, "Learning"))
     report_skip = SkipReporter()
     for game in report.skipped:
         report_skip(game)
@@ -49,18 +49,18 @@ def learn(path: Path, inputs: tuple[Path, ...], player: str, as_json: bool) -> N
     click.echo(
         f"{report.read} games read: {settled} settled, {report.added} added, {skipped} skipped."
     )
-    if not player and not settled:
+    if not players and not settled:
         click.echo("To add games that the proxy did not record, name their --player.")
 
 
 @click.command()
 @click.argument("out", type=FILE)
 @engine_flags
-@click.option("--games", type=COUNT, default=2400, help="And about as many analyses.")
-@click.option("--nodes", type=COUNT, default=150_000, help="For a position's first analysis.")
+@click.option("--positions", type=COUNT, default=15_000, help="To analyse.")
+@click.option("--nodes", type=COUNT, default=300_000, help="For a position's first analysis.")
 @concurrency_flag
-def starter(out: Path, games: int, nodes: int, **flags: Any) -> None:
-    """Make a new book from an engine's own analysis and play, as the starter book was made.
+def starter(out: Path, positions: int, nodes: int, **flags: Any) -> None:
+    """Make a new book as the starter book was made. Repeat the command to go on.
 
     \b
     Example:
@@ -71,7 +71,7 @@ def starter(out: Path, games: int, nodes: int, **flags: Any) -> None:
     engine = engine_from(flags).at_full_strength()
     with start_engine(engine, Limits().watchdog) as client:
         announce_engine(client.name)
-    units = {"Analysing": "positions", "Playing": "games", "Finding traps": "positions"}
-    with staged_progress(units) as progress:
-        make_starter(out, Recipe(engine, games, nodes), pool_from(flags, engine), progress)
-    click.echo(f"Made {out} from {games} games. See 'uci-proxy book summary'.")
+    recipe = Recipe(partial(Analyst, engine, Measure.NODES, Limits().watchdog), positions, nodes)
+    with staged_progress({"Analysing": "positions", "Finding traps": "positions"}) as progress:
+        make_starter(out, recipe, pool_from(flags, engine), progress)
+    click.echo(f"Made {out}. See 'uci-proxy book summary'.")

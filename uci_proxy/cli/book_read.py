@@ -1,46 +1,39 @@
-"""Commands that look into a book."""
+"""The `book show` command."""
 
 from pathlib import Path
 from typing import Any
 
-import chess
 import click
 
 from uci_proxy.book.choose.explain import MoveReport, PositionReport, explain
-from uci_proxy.book.model.context import ANYONE
-from uci_proxy.book.model.evidence import MARK_NAMES
-from uci_proxy.book.storage.games import all_games
-from uci_proxy.book.tools.opponents import opponent_named
+from uci_proxy.book.tools.opening_names import name_of
 from uci_proxy.cli.arguments import (
     board_from,
     book_argument,
     context_flags,
     context_from,
-    context_text,
     fen_flag,
+    layered_policy,
     moves_flag,
-    policy_from,
+    opponents_flag,
     set_flag,
 )
-from uci_proxy.cli.output import TEXT, json_flag, print_json, print_table
+from uci_proxy.cli.output import json_flag, print_json, print_table, warn
+from uci_proxy.formats.layer_files import open_layers
 from uci_proxy.formats.reading import reading
-from uci_proxy.game.record import GameRecord
+from uci_proxy.game.line import Line
 from uci_proxy.game.result import Tally
-
-_SHOWN_PLIES = 8
 
 
 @click.command()
 @book_argument
 @moves_flag
 @fen_flag
-@click.option(
-    "--opponent", metavar="NAME", type=TEXT, help="Against this one, as 'book games' names it."
-)
+@opponents_flag("Against this one, as 'book opponents' names it.")
 @context_flags
 @set_flag
 @json_flag
-def show(path: Path, opponent: str | None, as_json: bool, **flags: Any) -> None:
+def show(path: Path, as_json: bool, **flags: Any) -> None:
     """Show one position's moves, the evidence on each, and how often it is chosen.
 
     Counts are wins-draws-losses, and the rest are per cent, for the side that moves. Prior is
@@ -52,19 +45,20 @@ def show(path: Path, opponent: str | None, as_json: bool, **flags: Any) -> None:
     Example:
       uci-proxy book show my.sqlite --moves "e2e4 e7e5"
     """
-    board, policy = board_from(flags["fen"], flags["moves"]), policy_from(flags["settings"])
-    with reading(path) as book:
-        context = context_from(book, flags, opponent_named(book, opponent) if opponent else ANYONE)
+    board, policy = board_from(flags["fen"], flags["moves"]), layered_policy(path, flags)
+    with reading(path, open_layers(policy, warn)) as book:
+        context = context_from(book, flags)
         report = explain(book, board, policy, context)
+    opening = name_of(Line.of(board))
     if as_json:
-        print_json(position_json(report))
+        print_json(position_json(report) | opening._asdict())
     else:
-        click.echo(f"{path}\n{report.fen}")
+        click.echo("\n".join(filter(None, [str(path), report.fen, str(opening)])))
         print_position(report)
         if any(move.evidence.found_by for move in report.moves):
-            click.echo(f"Chosen is for {context_text(context)}.")
-        if opponent:
-            click.echo(f"Score and Chosen are for {opponent}; the other columns count all games.")
+            click.echo(f"Chosen is for {context.in_words()}.")
+        for name in flags["opponents"][:1]:
+            click.echo(f"Learned, Score and Chosen are for {name}.")
 
 
 def position_json(report: PositionReport) -> dict[str, object]:
@@ -78,7 +72,7 @@ def position_json(report: PositionReport) -> dict[str, object]:
 
 
 def _move_json(move: MoveReport) -> dict[str, object]:
-    stats = move.evidence.stats
+    stats, search = move.evidence.stats, move.evidence.search
     return {
         "uci": move.uci,
         "san": move.san,
@@ -87,7 +81,12 @@ def _move_json(move: MoveReport) -> dict[str, object]:
         "forfeits": move.forfeits,
         "standings": move.standings,
         "weight": move.evidence.weight,
-        "mark": MARK_NAMES[move.evidence.mark],
+        "layer": move.evidence.layer or None,
+        "mark": move.evidence.mark_name,
+        "lost": move.evidence.is_losing,
+        "search": search
+        and {"effort": search.effort, "depth": search.depth, "source": move.source},
+        "lead": stats and {"book": stats.lead_on_book, "thinker": stats.lead_on_thinker},
         "note": move.note,
         "found_by": move.evidence.found_by,
         "prior": move.prior,
@@ -111,8 +110,16 @@ def print_position(report: PositionReport) -> None:
     if report.moves:
         print_table(headings, (_move_row(move, has_standings) for move in report.moves))
     for move in report.moves:
-        if mark := MARK_NAMES[move.evidence.mark]:
-            click.echo(": ".join(filter(None, [f"{move.san} is {mark}", move.note])))
+        own = move.evidence
+        facts = [own.mark_name, own.layer and f"from the {own.layer}"]
+        facts += [
+            move.source and f"scored in {move.source}",
+            "avoided after a loss" * own.is_losing,
+        ]
+        if said := " and ".join(str(fact) for fact in facts if fact):
+            click.echo(": ".join(filter(None, [f"{move.san} is {said}", move.note])))
+        elif move.note:
+            click.echo(f"{move.san}: {move.note}")
     if report.analysis_depth:
         click.echo(f"Analysed to depth {report.analysis_depth}.")
     if report.out_of_book:
@@ -139,70 +146,3 @@ def _per_cent(score: float | None) -> str:
 
 def _tally(tally: Tally) -> str:
     return "-".join(map(str, tally)) if tally.games else ""
-
-
-@click.command()
-@book_argument
-@json_flag
-def games(path: Path, as_json: bool) -> None:
-    """List the games played, oldest first. BOOK defaults to your own.
-
-    \b
-    Example:
-      uci-proxy book games my.sqlite --json
-    """
-    with reading(path) as book:
-        records = list(all_games(book))
-    if as_json:
-        print_json([_game_json(record) for record in records])
-    elif records:
-        headings = ["Started (UTC)", "Colour", "Opponent", "Result", "Standing", "Source"]
-        headings += [">Plies", "Opening"]
-        print_table(headings, map(_game_row, records))
-    else:
-        click.echo("No games have been played yet.")
-
-
-def _game_json(record: GameRecord) -> dict[str, object]:
-    return {
-        "id": record.uid,
-        "started": record.when.isoformat(timespec="seconds"),
-        "color": chess.COLOR_NAMES[record.color],
-        "fen": record.line.fen,
-        "chess960": record.line.chess960,
-        "moves": record.line.moves,
-        **record.verdict._asdict(),
-        "weakened": record.weakened,
-        "imposed_plies": record.imposed_plies,
-        "time_control": record.time_control or None,
-        "event": record.event or None,
-        "opponent_rating": record.opponent_rating,
-        "clocks": [
-            {"ply": ply, "ours": note.clock, "theirs": note.their_clock}
-            for ply, note in record.notes.items()
-            if note.clock is not None
-        ],
-        "engine": record.engine,
-        "opponent": record.opponent_name,
-        "book_plies": [ply for ply, note in record.notes.items() if note.book],
-        "evaluations": [
-            {"ply": ply, "cp": note.cp, "mate": note.mate, "depth": note.depth, "nodes": note.nodes}
-            for ply, note in record.notes.items()
-            if note.cp is not None or note.mate is not None
-        ],
-    }
-
-
-def _game_row(record: GameRecord) -> list[object]:
-    return [
-        f"{record.when:%Y-%m-%d %H:%M}",
-        chess.COLOR_NAMES[record.color],
-        record.opponent_name,
-        record.verdict.result,
-        record.verdict.standing or "",
-        record.verdict.source
-        + " (forfeit)" * record.verdict.forfeit
-        + " (weakened)" * record.weakened,
-        len(record.line.moves),
-        record.line.cut(_SHOWN_PLIES).san(),
-    ]

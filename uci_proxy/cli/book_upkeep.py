@@ -1,6 +1,6 @@
 """Commands that keep a book in order."""
 
-from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,19 @@ from uci_proxy.book.learn.current import open_for_learning
 from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.tools import checking, forgetting
+from uci_proxy.book.tools.game_filter import GameFilter
 from uci_proxy.book.tools.summary import facts_of
-from uci_proxy.cli.arguments import book_argument, context_flags, context_from, context_text
-from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json
+from uci_proxy.cli.arguments import (
+    book_argument,
+    context_flags,
+    context_from,
+    filter_from,
+    game_flags,
+)
+from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json, staged_progress
 from uci_proxy.formats.reading import as_book_file, reading
 from uci_proxy.game.result import Source
 
-_DATE = click.DateTime(["%Y-%m-%d", "%Y.%m.%d", "%Y-%m-%d %H:%M"])
 dry_run_flag = click.option("--dry-run", is_flag=True, help="Only say how many would go.")
 
 
@@ -47,9 +53,12 @@ def summary(path: Path, as_json: bool, **flags: Any) -> None:
             path=path, megabytes=facts["bytes"] / 1e6, known=sources and f" ({sources})", **facts
         )
     )
-    click.echo(f"{facts['usable_moves']} of the moves can be used by {context_text(context)}")
+    click.echo(f"{facts['usable_moves']} of the moves can be used by {context.in_words()}")
     for own in facts["imports"]:
-        click.echo(f"Imported {own['when'][:10]}: {own['name']}, {own['games']} games")
+        counts = [f"{own[what]} {what}" for what in ("games", "moves", "searches") if own[what]]
+        click.echo(f"Imported {own['when'][:10]}: {', '.join([own['name'], *counts])}")
+    if facts["prepared_for"]:
+        click.echo(f"Prepared for {', '.join(facts['prepared_for'])}")
     if facts["sources"].get(Source.INFERRED):
         stood = "+{wins} ={draws} -{losses}".format(**facts["standings"])
         click.echo(f"Standings of the games that have no result: {stood}")
@@ -96,59 +105,55 @@ def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
       uci-proxy book prune my.sqlite --min-games 5
     """
     with open_for_learning(path) as book:
-        _report("moves", forgetting.prune(book, min_games, dry_run), dry_run, as_json)
+        _report(dry_run, as_json, moves=forgetting.prune(book, min_games, dry_run))
 
 
 @click.command()
 @click.argument("path", metavar="BOOK", type=FILE)
-@click.option("--opponent", metavar="NAME", type=TEXT, default="", help="As 'book games' names it.")
-@click.option(
-    "--engine", metavar="NAME", type=TEXT, default="", help="Our engine, as in 'Stockfish 17'."
-)
-@click.option("--since", metavar="DATE", type=_DATE, help="From this day on, in UTC.")
-@click.option("--before", metavar="DATE", type=_DATE, help="Up to this day, without it.")
+@game_flags
 @click.option("--all", "everything", is_flag=True, help="All games.")
-@click.option("--analysis", is_flag=True, help="Analyses instead: all, or those by --engine.")
+@click.option("--analysis", is_flag=True, help="Analyses instead: all, or by --engine and date.")
+@click.option("--preparation", is_flag=True, help="What was read of the --opponent instead.")
+@click.option("--import", "source", metavar="NAME", type=TEXT, help="As 'book summary' lists it.")
 @dry_run_flag
 @json_flag
-def forget(
-    path: Path,
-    opponent: str,
-    engine: str,
-    since: datetime | None,
-    before: datetime | None,
-    everything: bool,
-    analysis: bool,
-    dry_run: bool,
-    as_json: bool,
-) -> None:
-    """Forget the games that meet all the conditions, and all that they taught.
+def forget(path: Path, source: str | None, dry_run: bool, as_json: bool, **flags: Any) -> None:
+    """Forget the games that meet all the conditions, and all that they taught; or an import.
 
     \b
     Example:
       uci-proxy book forget my.sqlite --opponent "Old Rival" --before 2026-01-01
     """
-    which = forgetting.GameFilter(
-        opponent,
-        engine,
-        since.replace(tzinfo=UTC).timestamp() if since else float("-inf"),
-        before.replace(tzinfo=UTC).timestamp() if before else float("inf"),
-    )
-    if analysis:
-        if opponent or since or before:
-            raise click.UsageError("--analysis takes no condition but --engine.")
-        with open_for_learning(path) as book:
-            _report("analyses", forgetting.forget_analyses(book, engine, dry_run), dry_run, as_json)
-        return
-    if everything == (which != forgetting.GameFilter()):
-        raise click.UsageError("Give --opponent, --engine, --since or --before; or --all alone.")
-    with open_for_learning(path) as book:
-        store_abandoned(book)
-        _report("games", forgetting.forget(book, which, dry_run), dry_run, as_json)
+    which, no_filter = filter_from(flags), GameFilter()
+    report = partial(_report, dry_run=dry_run, as_json=as_json)
+    if source and (which != no_filter or flags["analysis"] or flags["everything"]):
+        raise click.UsageError("--import takes no other condition.")
+    if flags["analysis"] and which != GameFilter(
+        (), which.engine, since=which.since, before=which.before
+    ):
+        raise click.UsageError("--analysis takes no condition but --engine, --since and --before.")
+    if flags["preparation"] and (which != GameFilter(which.opponents) or not which.opponents):
+        raise click.UsageError("--preparation goes with --opponent alone.")
+    if not (source or flags["analysis"]) and flags["everything"] == (which != no_filter):
+        raise click.UsageError("Give conditions, such as --opponent or --since; or --all alone.")
+    with open_for_learning(path) as book, staged_progress({"Forgetting": "games"}) as show:
+        if source:
+            gone = forgetting.forget_import(book, source, dry_run)
+            report(games=gone.games, moves=gone.moves, searches=gone.searches)
+        elif flags["analysis"]:
+            report(analyses=forgetting.forget_analyses(book, which, dry_run))
+        elif flags["preparation"]:
+            report(preparations=forgetting.forget_preparation(book, which.opponents, dry_run))
+        else:
+            store_abandoned(book)
+            report(games=forgetting.forget(book, which, dry_run, partial(show, "Forgetting")))
 
 
-def _report(things: str, count: int, dry_run: bool, as_json: bool) -> None:
+def _report(dry_run: bool, as_json: bool, **counts: int) -> None:
     if as_json:
-        print_json({things: count, "dry_run": dry_run})
+        print_json({**counts, "dry_run": dry_run})
     else:
-        click.echo(f"{'Would remove' if dry_run else 'Removed'} {count} {things}.")
+        texts = [
+            f"{count} {things}" for things, count in counts.items() if count or len(counts) == 1
+        ]
+        click.echo(f"{'Would remove' if dry_run else 'Removed'} {' and '.join(texts)}.")

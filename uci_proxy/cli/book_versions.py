@@ -1,7 +1,9 @@
 """Commands that copy, combine, compare and convert books."""
 
 import contextlib
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import chess
 import click
@@ -13,21 +15,35 @@ from uci_proxy.book.tools import merging, restoring
 from uci_proxy.book.tools.diffing import Change, biggest_changes
 from uci_proxy.book.tools.editing import check_target
 from uci_proxy.book.tools.summary import facts_of
-from uci_proxy.cli.arguments import policy_from, set_flag
+from uci_proxy.cli.arguments import (
+    color_flag,
+    context_from,
+    layered_policy,
+    opponents_flag,
+    policy_from,
+    set_flag,
+)
 from uci_proxy.cli.output import (
     COUNT,
     FILE,
     READ_BOOK,
+    TEXT,
     check_output,
     force_flag,
     json_flag,
     print_json,
     print_table,
+    progress,
+    staged_progress,
+    warn,
 )
-from uci_proxy.formats import exporting
+from uci_proxy.formats.exporting import Exporter
+from uci_proxy.formats.layer_files import layer_paths, open_layers
 from uci_proxy.formats.reading import as_book_file, reading
+from uci_proxy.match.setup import TimeControl
 
 _SHOWN_MOVES = 3
+_EXPORT_CLOCK = TimeControl(900, 10)
 
 
 @click.command()
@@ -82,7 +98,8 @@ def merge(out: Path, paths: tuple[Path, ...], as_json: bool) -> None:
       uci-proxy book merge all.sqlite desktop.sqlite laptop.sqlite
     """
     with contextlib.ExitStack() as stack:
-        merging.merge(out, [stack.enter_context(as_book_file(path)) for path in paths])
+        show = stack.enter_context(staged_progress({"Analyses": "positions", "Games": "games"}))
+        merging.merge(out, [stack.enter_context(as_book_file(path)) for path in paths], show)
     with reading(out) as book:
         facts = facts_of(book, usual_context(book))
     if as_json:
@@ -104,8 +121,8 @@ def diff(a: Path, b: Path, limit: int, settings: tuple[str, ...], as_json: bool)
     Example:
       uci-proxy book diff monday.sqlite my.sqlite
     """
-    with reading(a) as first, reading(b) as second:
-        changes = biggest_changes(first, second, policy_from(settings), limit)
+    with reading(a) as first, reading(b) as second, progress("Comparing", 0, "positions") as bar:
+        changes = biggest_changes(first, second, policy_from(settings), limit, bar.advance)
     if as_json:
         print_json({"changes": list(map(_change_json, changes))})
     elif changes:
@@ -134,33 +151,42 @@ def _change_row(change: Change) -> list[str]:
 @click.argument("path", metavar="BOOK", type=READ_BOOK)
 @click.argument("out", type=FILE)
 @force_flag
-@click.option("--depth", metavar="PLIES", type=COUNT, help="For PGN and EPD. Default: all.")
+@click.option("--depth", metavar="PLIES", type=COUNT, help="Default: all.")
 @click.option("--limit", type=COUNT, help="For PGN and EPD: only so many, likeliest first.")
 @click.option("--games", "own_games", is_flag=True, help="Write our own games, not the lines.")
+@color_flag("Only what we play with this colour.")
+@opponents_flag("What we play against this one.")
+@click.option("--engine", metavar="NAME", type=TEXT, help="Default: that of the latest game.")
+@click.option("--tc", metavar="TC", type=TimeControl.parse, help=f"Default: {_EXPORT_CLOCK}.")
+@click.option("--nodes", type=COUNT, help="Or nodes a move.")
 @set_flag
 @json_flag
-def export(
-    path: Path,
-    out: Path,
-    depth: int | None,
-    limit: int | None,
-    own_games: bool,
-    settings: tuple[str, ...],
-    as_json: bool,
-) -> None:
+def export(path: Path, out: Path, own_games: bool, as_json: bool, **flags: Any) -> None:
     """Write a book as Polyglot (.bin), as its lines (.pgn) or as an opening suite (.epd).
+
+    It holds what the proxy would play at the --tc. Whoever reads it cannot know how large a
+    search stood behind a move, so the default is a long clock.
 
     \b
     Example:
-      uci-proxy book export my.sqlite my.bin
+      uci-proxy book export my.sqlite my.bin --tc 10+0.1
     """
-    if out.suffix.lower() == ".bin" and (depth or limit):
-        raise click.UsageError("--depth and --limit are for PGN and EPD.")
-    check_output(out, [path])
-    policy = policy_from([f"BookDepth={min(depth or 1000, 1000)}", *settings])
-    with reading(path) as book:
-        written = exporting.export(book, out, policy, limit, own_games)
+    if out.suffix.lower() == ".bin" and flags["limit"]:
+        raise click.UsageError("--limit is for PGN and EPD.")
+    flags["tc"] = flags["tc"] or (None if flags["nodes"] else _EXPORT_CLOCK)
+    policy = layered_policy(path, flags, f"BookDepth={min(flags['depth'] or 1000, 1000)}")
+    check_output(out, [path, *layer_paths(policy)])
+    layers = open_layers(policy, warn)
+    with reading(path, layers) as book, staged_progress({"Exporting": "positions"}) as show:
+        context = context_from(book, flags)
+        exporter = Exporter(book, policy, context, flags["color"], partial(show, "Exporting"))
+        written = exporter.write(out, flags["limit"], own_games)
+    names, clock = [layer.name for layer in layers.all], flags["tc"] and str(flags["tc"])
     if as_json:
-        print_json({"out": str(out), "entries": written})
-    else:
-        click.echo(f"Wrote {written} entries to {out}.")
+        print_json({"out": str(out), "entries": written, "tc": clock, "layers": names})
+        return
+    click.echo(f"Wrote {written} entries to {out}.")
+    if not own_games:
+        setting = f"a clock of {clock}" if clock else f"{flags['nodes']:,} nodes a move"
+        included = f"with the layers {', '.join(names)}" if names else "without any layers"
+        click.echo(f"It holds what the proxy plays at {setting}, {included}.")

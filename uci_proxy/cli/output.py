@@ -193,8 +193,10 @@ class ProgressBar:
             bar.stop()
 
 
-def progress(title: str, total: int) -> contextlib.AbstractContextManager[ProgressBar]:
-    return contextlib.closing(ProgressBar(title, total))
+def progress(
+    title: str, total: int, unit: str = "games"
+) -> contextlib.AbstractContextManager[ProgressBar]:
+    return contextlib.closing(ProgressBar(title, total, unit))
 
 
 @contextlib.contextmanager

@@ -70,7 +70,8 @@ def train(
     with progress("Training", -(-games // 2) * 2) as bar:
 
         def advance(state: training.Training) -> None:
-            bar.reach(state.scoreboard.games, wording.tally_text(state.scoreboard.scores[0]))
+            score = "" if setup.is_self_play else wording.tally_text(state.scoreboard.scores[0])
+            bar.reach(state.scoreboard.games, score)
 
         def test(trained: Path, old: Path) -> Comparison:
             bar.close()
@@ -106,9 +107,10 @@ def _training_json(setup: Setup, done: training.Training) -> dict[str, object]:
 
 def _print_training(path: Path, setup: Setup, done: training.Training) -> None:
     scoreboard = done.scoreboard
-    score = wording.tally_text(scoreboard.scores[0])
+    score = f"; score {wording.tally_text(scoreboard.scores[0])}"
+    score = " against itself" if setup.is_self_play else score
     click.echo(wording.conditions(setup, scoreboard))
-    click.echo(f"Learned from {done.learned_games} of {scoreboard.games} games; score {score}.")
+    click.echo(f"Learned from {done.learned_games} of {scoreboard.games} games{score}.")
     if done.analyses:
         share = done.analysis_seconds / done.playing_seconds
         click.echo(f"Analyses made: {len(done.analyses)}, in {share:.0%} of the games' own time.")

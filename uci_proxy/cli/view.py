@@ -6,9 +6,11 @@ import webbrowser
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
-from uci_proxy.cli.arguments import book_argument, policy_from, set_flag
-from uci_proxy.cli.output import html_flags, json_flag, print_json, warn
+from uci_proxy.cli.arguments import book_argument, layered_policy, own_book, set_flag
+from uci_proxy.cli.output import html_flags, json_flag, print_json, staged_progress, warn
+from uci_proxy.formats.layer_files import open_layers
 from uci_proxy.formats.reading import as_book_file, reading
 
 
@@ -39,14 +41,17 @@ def view(
     from uci_proxy.report.explorer import write_book_page
     from uci_proxy.report.server import Explorer
 
-    policy = policy_from(settings)
+    policy = layered_policy(path, {"settings": settings})
+    is_default = click.get_current_context().get_parameter_source("path") is ParameterSource.DEFAULT
     with as_book_file(path) as file:
-        with reading(file) as book:
+        with reading(file, open_layers(policy, warn)) as book:
             if html:
-                write_book_page(book, policy, html)
+                with staged_progress({"Summing up": "pages", "Saving": "positions"}) as show:
+                    warn(f"Reading {path}.")
+                    write_book_page(book, policy, html, show)
                 print_json({"html": str(html)}) if as_json else click.echo(f"Wrote {html}.")
                 return
-        explorer = Explorer(file, policy, port)
+        explorer = Explorer(own_book if is_default else lambda: file, policy, port)
         print_json({"url": explorer.url}) if as_json else click.echo(explorer.url)
         warn(f"Serving {path}. Keep the address to yourself. Ctrl-C ends it.")
         if not no_browser:

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -48,6 +49,11 @@ def join_command(words: list[str]) -> str:
     if sys.platform == "win32":
         return " ".join(f'"{word}"' for word in words)
     return shlex.join(words)
+
+
+def shell_line(words: list[str]) -> str:
+    """As a user would type them."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _program(name: str) -> str | None:

@@ -1,24 +1,35 @@
-"""`book build`: bring any games and books into a book, all of them or none."""
+"""`book build`: bring any games, books and searches into a book, all of them or none."""
 
+import contextlib
+import itertools
+import pickle
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
+from uci_proxy.book.choose.walking import listed_lines
 from uci_proxy.book.ingest.openings import recount
-from uci_proxy.book.storage.imports import BorrowedRow, borrow, count_book_moves, importing
+from uci_proxy.book.storage import imports
+from uci_proxy.book.storage.imports import BorrowedRow, SearchRow
 from uci_proxy.book.storage.store import Book, is_sqlite
 from uci_proxy.book.tools.editing import check_target, editing
 from uci_proxy.errors import UserError
+from uci_proxy.formats.abk import read_abk
+from uci_proxy.formats.epd import is_epd, read_epd
+from uci_proxy.formats.kinds import is_abk, is_other_book
+from uci_proxy.formats.lichess_evals import DumpReader, is_lichess_dump
 from uci_proxy.formats.oobs import read_oobs
 from uci_proxy.formats.pgn_files import STANDARD_INPUT, Chunk, Skipped, pgn_paths, read_chunks
 from uci_proxy.formats.pgn_import import StagedGames, parse_chunks
 from uci_proxy.formats.pgn_openings import Selection
-from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
+from uci_proxy.formats.polyglot import read_polyglot
 from uci_proxy.formats.repertoire import repertoire_moves
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage's name, how far it is, and its total; 0 if that is unknown."""
+_SPOOLED_ROWS = 50_000
 
 
 @dataclass
@@ -29,12 +40,16 @@ class BuildReport:
     duplicates: int = 0
     entries: int = 0
     """Moves from other books and repertoires."""
+    searches: int = 0
+    imposed: int = 0
+    """Moves of opening suites, which were not counted."""
+    unclear_scores: int = 0
     moves: int = 0
     """In the book afterwards."""
 
 
 def is_foreign_book(path: Path) -> bool:
-    return is_polyglot(path) or is_sqlite(path)
+    return is_other_book(path) or is_sqlite(path)
 
 
 def _among(paths: list[Path], files: set[str]) -> list[str]:
@@ -61,24 +76,51 @@ class Builder:
 
     def build(self, out: Path, inputs: Sequence[Path], repertoire: bool = False) -> BuildReport:
         check_target(out)
-        books = [path for path in inputs if is_foreign_book(path)]
-        pgns = {given: pgn_paths(given) for given in inputs if given not in books}
-        report = self._report
+        dumps = [path for path in inputs if is_lichess_dump(path)]
+        if dumps and len(inputs) > 1:
+            raise UserError(
+                f"what is kept of {dumps[0]} depends on the book. Add it last, by its own command."
+            )
         with tempfile.TemporaryFile() as spool:
-            staged = StagedGames(spool)
-            chunks = self._chunks([path for paths in pgns.values() for path in paths])
-            fruitful = self._read_lines(chunks) if repertoire else self._read_games(chunks, staged)
-            files = {str(given): _among(paths, fruitful) for given, paths in pgns.items()}
-            for given in (given for given in files if not files[given]):
-                raise UserError(f"no usable game in {given}. Give PGN with finished games.")
-            if not (staged.count or any(self._lines.values()) or books):
-                raise UserError(f"none of {report.filtered} games passes the filters. Loosen them.")
-            with editing(out) as update:
-                changes = update.book.db.total_changes
-                self._store(update.book, staged, files, books)
-                if update.book.db.total_changes > changes:
-                    update.rebuild()
-        return report
+            if dumps:
+                self._add_dump(out, dumps[0], spool)
+            else:
+                self._add_files(out, inputs, repertoire, StagedGames(spool))
+        return self._report
+
+    def _add_files(
+        self, out: Path, inputs: Sequence[Path], repertoire: bool, staged: StagedGames
+    ) -> None:
+        others = [path for path in inputs if is_foreign_book(path) or is_epd(path)]
+        pgns = {given: pgn_paths(given) for given in inputs if given not in others}
+        chunks = self._chunks([path for paths in pgns.values() for path in paths])
+        fruitful = self._read_lines(chunks) if repertoire else self._read_games(chunks, staged)
+        files = {str(given): _among(paths, fruitful) for given, paths in pgns.items()}
+        for given in (given for given in files if not files[given]):
+            raise UserError(f"no usable game in {given}. Give PGN with finished games.")
+        if not (staged.count or any(self._lines.values()) or others):
+            raise UserError(
+                f"none of {self._report.filtered} games passes the filters. Loosen them."
+            )
+        with self._editing(out) as book:
+            self._store_games(book, staged, files)
+            for name, own in files.items():
+                if lines := sorted({row for file in own for row in self._lines.get(file, ())}):
+                    self._report.entries += imports.borrow_all(book, name, lines)
+            for path in others:
+                self._store_file(book, path)
+
+    @contextlib.contextmanager
+    def _editing(self, out: Path) -> Iterator[Book]:
+        with editing(out) as update, update.importing():
+            yield update.book
+            self._report.moves = imports.count_book_moves(update.book)
+            if not self._report.moves and self._report.imposed and self._min_games == 1:
+                raise UserError(
+                    "an opening suite imposed every move. Raise --depth, or see --imposed."
+                )
+            if not self._report.moves:
+                raise UserError(f"no move was played {self._min_games} times. Lower --min-games.")
 
     def _chunks(self, paths: list[Path]) -> Iterator[Chunk]:
         sizes = [path.stat().st_size if path.is_file() else 0 for path in paths]
@@ -97,14 +139,17 @@ class Builder:
 
     def _read_games(self, chunks: Iterator[Chunk], staged: StagedGames) -> set[str]:
         """Returns the files that held a game, wanted or not."""
-        fruitful = set()
-        for file, openings, skipped, filtered in parse_chunks(chunks, self._selection):
-            staged.add(file, openings)
-            self._report.filtered += filtered
-            for game in skipped:
+        fruitful, report = set(), self._report
+        for parsed in parse_chunks(chunks, self._selection):
+            staged.add(parsed.file, parsed.openings, parsed.searches)
+            report.filtered += parsed.filtered
+            report.searches += len(parsed.searches)
+            report.imposed += parsed.imposed
+            report.unclear_scores += parsed.unclear
+            for game in parsed.skipped:
                 self._note_skipped(game)
-            if len(openings.ids) or filtered:
-                fruitful.add(file)
+            if len(parsed.openings.ids) or parsed.filtered:
+                fruitful.add(parsed.file)
         return fruitful
 
     def _read_lines(self, chunks: Iterator[Chunk]) -> set[str]:
@@ -122,9 +167,7 @@ class Builder:
                 self._report.games += moves is not None
         return fruitful
 
-    def _store(
-        self, book: Book, staged: StagedGames, files: dict[str, list[str]], books: list[Path]
-    ) -> None:
+    def _store_games(self, book: Book, staged: StagedGames, files: dict[str, list[str]]) -> None:
         report, stored = self._report, 0
 
         def advance(games: int) -> None:
@@ -132,27 +175,43 @@ class Builder:
             stored += games
             self._progress("Counting", stored, staged.count)
 
-        advance(0)
-        new, ids = staged.store(book, files, advance)
-        if len(ids):
+        if staged.count:
+            advance(0)
+            new, ids = staged.store(book, files, self._min_games, advance)
             recount(book, ids, self._min_games)
-        report.games, report.duplicates = report.games + new, staged.count - new
-        for name, own in files.items():
-            with importing(book, name) as import_id:
-                lines = {row for file in own for row in self._lines.get(file, ())}
-                report.entries += borrow(book, lines, import_id)
-        for path in books:
-            is_oobs = is_sqlite(path)
-            rows = (
-                read_oobs(path, self._min_games, self._note_skipped)
-                if is_oobs
-                else read_polyglot(path)
-            )
-            with importing(book, str(path)) as import_id:
-                entries = borrow(book, rows, import_id)
-            if not entries:
-                raise UserError(f"no usable move in {path}. Check the file and --min-games.")
-            report.entries += entries
-        report.moves = count_book_moves(book)
-        if not report.moves:
-            raise UserError(f"no move was played {self._min_games} times. Lower --min-games.")
+            report.games, report.duplicates = report.games + new, staged.count - new
+
+    def _store_file(self, book: Book, path: Path) -> None:
+        searches: list[SearchRow] = []
+        rows: Iterable[BorrowedRow]
+        if is_sqlite(path):
+            rows = read_oobs(path, self._min_games, self._note_skipped)
+        elif is_epd(path):
+            searches, rows = read_epd(path, self._note_skipped)
+        else:
+            rows = read_abk(path) if is_abk(path) else read_polyglot(path)
+        with imports.importing(book, str(path), imports.file_id(path)) as import_id:
+            entries = imports.borrow(book, rows, import_id)
+            imports.put_searches(book, searches, import_id)
+        if not entries and not searches:
+            raise UserError(f"no usable move in {path}. Check the file and --min-games.")
+        self._report.entries += entries
+        self._report.searches += len(searches)
+
+    def _add_dump(self, out: Path, path: Path, spool: IO[bytes]) -> None:
+        """The book is locked only once all of it is read."""
+        depth, size = self._selection.depth, path.stat().st_size
+        with Book.read(out) if out.exists() else contextlib.nullcontext() as book:
+            reader = DumpReader(listed_lines(book, depth), depth)
+        rows = reader.read(path, lambda turn, done: self._progress(f"Pass {turn}", done, size))
+        batches, contents = 0, 0
+        while batch := list(itertools.islice(rows, _SPOOLED_ROWS)):
+            pickle.dump(batch, spool)
+            batches, self._report.searches = batches + 1, self._report.searches + len(batch)
+            contents = imports.digest_id(f"{contents}{batch}".encode())
+        if not batches:
+            raise UserError(f"{path} holds no position that the book reaches. Check the file.")
+        spool.seek(0)
+        with self._editing(out) as book, imports.importing(book, str(path), contents) as import_id:
+            for _ in range(batches):
+                imports.put_searches(book, sorted(pickle.load(spool)), import_id)

@@ -1,109 +1,180 @@
 """`book export`: a book as Polyglot, PGN or EPD."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
 import chess
 
 from uci_proxy.book.choose.explain import chances_at
-from uci_proxy.book.choose.selection import usual_context
-from uci_proxy.book.choose.walking import Arrival, walk
+from uci_proxy.book.choose.layered import all_notes_at, all_positions, moves_at
+from uci_proxy.book.choose.walking import Arrival, line_ends, walk
+from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.evidence import NO_GAMES, Evidence, Mark
 from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.trust import stands_in
+from uci_proxy.book.storage.analyses import all_analyses
 from uci_proxy.book.storage.cache import Node, tallies_at
-from uci_proxy.book.storage.evidence import all_evidence, evidence_at, imported_at, listed_positions
+from uci_proxy.book.storage.evidence import all_evidence, listed_at
 from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.storage.imports import opening_starts
 from uci_proxy.book.storage.partial import partial_file
 from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
-from uci_proxy.formats.pgn_write import pgn_text, record_text
+from uci_proxy.formats.pgn_write import game_text, move_text, record_text, start_tags, words_of
 from uci_proxy.formats.polyglot import write_polyglot
-from uci_proxy.game.keys import move_key, position_key
+from uci_proxy.game.keys import move_key
 from uci_proxy.game.line import Line
 
+_UNPLAYED_SHARE = 0.001
+_ANY_DEPTH = 1000
 
-def export(book: Book, out: Path, policy: Policy, limit: int | None, own_games: bool) -> int:
-    """Returns how many entries, lines or games were written. `out` changes only when whole."""
-    ending = out.suffix.lower()
-    writers: dict[str, Callable[[IO[bytes]], int]] = {
-        ".bin": lambda file: write_polyglot(_choices(book, policy), file),
-        ".pgn": lambda file: _write(file, _pgn_lines(book, policy.depth), limit),
-        ".epd": lambda file: _write(file, _epd_lines(book, policy), limit),
-    }
-    if own_games:
-        writers = {".pgn": lambda file: _write(file, map(record_text, all_games(book)), limit)}
-    if ending not in writers:
-        raise UserError(f"cannot tell the format of {out}. End its name in {' or '.join(writers)}.")
-    with partial_file(out, like=book.path) as partial:
-        with partial.open("wb") as file:
-            written = writers[ending](file)
-        if not written:
-            raise UserError(f"{book.path} has nothing to export to {out}. See 'book summary'.")
-        partial.replace(out)
-    return written
+
+class Exporter:
+    def __init__(
+        self,
+        book: Book,
+        policy: Policy,
+        context: Context,
+        color: chess.Color | None = None,
+        progress: Callable[[int, int], None] = lambda *_: None,
+    ) -> None:
+        """With a `color`, only the moves that we play with it, and the replies that lead there."""
+        self._book, self._policy, self._context = book, policy, context
+        self._color, self._progress = color, progress
+        self._has_notes = bool(book.layers.all or book.count("marks"))
+
+    def write(self, out: Path, limit: int | None = None, own_games: bool = False) -> int:
+        """Returns how many entries, lines or games were written. `out` changes only when whole."""
+        book, ending = self._book, out.suffix.lower()
+        writers: dict[str, Callable[[IO[bytes]], int]] = {
+            ".bin": lambda file: write_polyglot(self._choices(), file),
+            ".pgn": lambda file: _write(file, self._pgn_lines(), limit),
+            ".epd": lambda file: _write(file, self._epd_lines(), limit),
+        }
+        if own_games:
+            games = (own for own in all_games(book) if self._color in (None, own.color))
+            writers = {".pgn": lambda file: _write(file, map(record_text, games), limit)}
+        if ending not in writers:
+            endings = " or ".join(writers)
+            raise UserError(f"cannot tell the format of {out}. End its name in {endings}.")
+        with partial_file(out, like=book.path) as partial:
+            with partial.open("wb") as file:
+                written = writers[ending](file)
+            if not written:
+                raise UserError(
+                    f"{book.path} has nothing to export to {out}. Moves from small searches count "
+                    "only with a short --tc, or with --nodes; see 'book summary'."
+                )
+            partial.replace(out)
+        return written
+
+    def _moves(self, position: int) -> Mapping[str, Evidence]:
+        return moves_at(self._book, position, self._policy, self._context)
+
+    def _chances(self, position: int, moves: Mapping[str, Evidence]) -> dict[str, float]:
+        return chances_at(self._book, position, moves, self._policy, self._context)
+
+    def _walk(self, shares_at: Callable[[int], Mapping[str, float]]) -> Iterator[Arrival]:
+        book, known = self._book, all_positions(self._book)
+        set_up = (own.line.cut(0) for _, own in all_analyses(book) if own.line.fen)
+        starts = (line.spelled(False) for line in itertools.chain(opening_starts(book), set_up))
+        for done, own in enumerate(
+            walk(shares_at, known, self._policy.depth, starts, self._color, True)
+        ):
+            self._progress(min(done, len(known)), len(known))
+            yield own
+
+    def _choices(self) -> Iterator[tuple[int, dict[str, float]]]:
+        book, depth = self._book, self._policy.depth
+        is_whole = depth >= _ANY_DEPTH and self._color is None
+        if is_whole and not (book.layers.all or self._context.opponent):
+            return ((key, self._chances(key, moves)) for key, moves in all_evidence(book))
+        positions = (
+            all_positions(book)
+            if is_whole
+            else {
+                own.position
+                for own in self._walk(self._listed_shares)
+                if own.board.ply() < depth and self._color in (None, own.board.turn)
+            }
+        )
+        ordered = sorted(positions, key=lambda key: key % 2**64)
+        return ((key, self._chances(key, self._moves(key))) for key in ordered)
+
+    def _listed_shares(self, position: int) -> dict[str, float]:
+        """Every move that is not banned, nor from too small a search."""
+        book, context = self._book, self._context
+        moves: Mapping[str, Evidence] = listed_at(book, position)
+        is_lone = (
+            len(moves) == 1 and not book.layers.all and not any(own.stats for own in moves.values())
+        )
+        moves = moves if is_lone else self._moves(position)
+        chances = dict.fromkeys(moves, 1.0) if is_lone else self._chances(position, moves)
+        most = max((own.imported.games + own.weight for own in moves.values()), default=0) or 1
+        shares = {}
+        for move, own in moves.items():
+            if own.mark == Mark.BAN:
+                shares[move] = 0.0
+            elif own.is_imported or (own.stats and stands_in(own.stats.kept, context, book.params)):
+                rarity = (1 + (own.imported.games + own.weight) / most) / 2
+                shares[move] = max(chances.get(move, 0.0), _UNPLAYED_SHARE * rarity)
+        return shares
+
+    def _pgn_lines(self) -> Iterator[str]:
+        """Every move in at least one line, with its counts and its notes as a comment."""
+        words: dict[Line, list[str]] = {}
+        passed: dict[Line, Arrival] = {}
+        for own in self._walk(self._listed_shares):
+            line, passed[own.line] = own.line, own
+            if line.moves and (before := passed.get(line.cut(-1))):
+                move = chess.Move.from_uci(line.moves[-1])
+                comment = self._comment(before.position, move_key(before.board, move))
+                word = move_text(before.board, move, comment, is_first=not before.line.moves)
+                words[line] = [*words[before.line], word]
+            else:
+                words[line] = words_of(line)
+        for number, end in enumerate(self._ends(passed.values()), 1):
+            tags = {
+                "Event": "uci-proxy book",
+                "Site": "?",
+                "Date": "????.??.??",
+                "Round": str(number),
+            }
+            tags |= {"White": "?", "Black": "?", "Result": "*"} | start_tags(end.line)
+            yield game_text(tags, words[end.line])
+
+    def _comment(self, position: int, move: str) -> str:
+        book = self._book
+        imported = listed_at(book, position).get(move, Evidence()).imported
+        results, forfeits, stood = tallies_at(book, Node(position, True)).get(move, [NO_GAMES] * 3)
+        tallies = {"imported": imported, "learned": results.plus(forfeits), "standings": stood}
+        parts = [f"{name} +{t[0]}={t[1]}-{t[2]}" for name, t in tallies.items() if any(t)]
+        note = all_notes_at(book, position).get(move) if self._has_notes else None
+        return ", ".join(filter(None, [*parts, note]))
+
+    def _ends(self, arrivals: Iterable[Arrival]) -> list[Arrival]:
+        """The lines that no other line continues, likeliest first."""
+        if self._color is not None:
+            # A line of one colour's repertoire ends with a move of that colour.
+            arrivals = [own for own in arrivals if not self._is_past_last_move(own)]
+        return sorted(line_ends(arrivals), key=lambda own: -own.reach)
+
+    def _is_past_last_move(self, own: Arrival) -> bool:
+        return own.board.turn == self._color and not self._listed_shares(own.position)
+
+    def _epd_lines(self) -> Iterator[str]:
+        """The distinct positions in which the book's own play ends."""
+
+        def shares_at(position: int) -> dict[str, float]:
+            moves = self._moves(position)
+            return dict.fromkeys(moves, 0.0) | self._chances(position, moves)
+
+        for end in self._ends(self._walk(shares_at)):
+            if end.is_new and not end.board.is_game_over():
+                yield f"{end.board.epd()}\n"
 
 
 def _write(file: IO[bytes], texts: Iterable[str], limit: int | None) -> int:
     return sum(bool(file.write(text.encode())) for text in itertools.islice(texts, limit))
-
-
-def _choices(book: Book, policy: Policy) -> Iterator[tuple[int, dict[str, float]]]:
-    context = usual_context(book)
-    for position, moves in all_evidence(book):
-        yield position, chances_at(book, position, moves, policy, context)
-
-
-def _ends(visits: Iterable[Arrival]) -> list[Arrival]:
-    """The lines that no other line continues, likeliest first."""
-    ends: dict[Line, Arrival] = {}
-    for visit in visits:
-        if visit.line.moves:
-            ends.pop(visit.line.cut(-1), None)
-            ends[visit.line] = visit
-    return list(ends.values())
-
-
-def _pgn_lines(book: Book, depth: int) -> Iterator[str]:
-    """Every move that is not banned, in at least one line, with its counts as a comment."""
-
-    def shares_at(position: int) -> dict[str, float]:
-        moves = evidence_at(book, position)
-        sizes = {
-            text: (evidence.imported.games + evidence.weight or 1) * (evidence.mark != Mark.BAN)
-            for text, evidence in moves.items()
-            if evidence.is_listed or evidence.mark
-        }
-        return {text: size and size / sum(sizes.values()) for text, size in sizes.items()}
-
-    visits = walk(shares_at, listed_positions(book).__contains__, depth)
-    for number, end in enumerate(_ends(visits), 1):
-        tags = {"Event": "uci-proxy book", "Site": "?", "Date": "????.??.??", "Round": str(number)}
-        tags |= {"White": "?", "Black": "?", "Result": "*"}
-        yield pgn_text(tags, end.line, list(_comments(book, end.line)))
-
-
-def _comments(book: Book, line: Line) -> Iterator[str]:
-    board = line.board(0)
-    for move in map(chess.Move.from_uci, line.moves):
-        position, text = position_key(board), move_key(board, move)
-        results, forfeits, stood = tallies_at(book, Node(position, True)).get(text, [NO_GAMES] * 3)
-        tallies = {"imported": imported_at(book, position).get(text, Evidence()).imported}
-        tallies |= {"learned": results.plus(forfeits), "standings": stood}
-        yield ", ".join(f"{name} +{t[0]}={t[1]}-{t[2]}" for name, t in tallies.items() if t.games)
-        board.push(move)
-
-
-def _epd_lines(book: Book, policy: Policy) -> Iterator[str]:
-    """The distinct positions in which the book's own play ends."""
-
-    context = usual_context(book)
-
-    def shares_at(position: int) -> dict[str, float]:
-        moves = evidence_at(book, position)
-        return dict.fromkeys(moves, 0.0) | chances_at(book, position, moves, policy, context)
-
-    for end in _ends(walk(shares_at, listed_positions(book).__contains__, policy.depth)):
-        if end.is_new and not end.board.is_game_over():
-            yield f"{end.board.epd()}\n"

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,8 +18,6 @@ from uci_proxy.game.result import Tally
 
 def read_oobs(path: Path, min_games: int, skip: Callable[[Skipped], None]) -> Iterator[BorrowedRow]:
     """Its counts are from White's side. Inactive moves are left out."""
-    with path.open("rb") as file:
-        source = int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:8], signed=True)
     try:
         with contextlib.closing(sqlite3.connect(sqlite_uri(path, "mode=ro"), uri=True)) as db:
             for row, epd, text, *counts in _rows(db):
@@ -37,7 +34,7 @@ def read_oobs(path: Path, min_games: int, skip: Callable[[Skipped], None]) -> It
                 if not tally.games:
                     yield weighted(position, move_key(board, move), 1.0)
                 elif tally.games >= min_games:
-                    yield tallied(position, move_key(board, move), source, tally)
+                    yield tallied(position, move_key(board, move), 0, tally)
     except sqlite3.Error as error:
         raise UserError(
             f"{path} is not an OOBS book ({error}). For a uci-proxy book, use 'book merge'."

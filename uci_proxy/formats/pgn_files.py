@@ -6,7 +6,7 @@ import importlib
 import itertools
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -67,6 +67,22 @@ def pgn_paths(path: Path, packed: bool = True) -> list[Path]:
 
 
 def read_chunks(path: Path) -> Iterator[Chunk]:
+    return _read(path, _last_game_start)
+
+
+def read_row_chunks(path: Path) -> Iterator[Chunk]:
+    """For a format with a record on each row."""
+    return _read(path, lambda data: 1 + max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)))
+
+
+def read_rows(path: Path) -> Iterator[tuple[str, int, bytes]]:
+    """Each with its file's name and its number."""
+    for chunk in read_row_chunks(path):
+        for number, row in enumerate(chunk.data.splitlines(), chunk.first_line):
+            yield chunk.file, number, row
+
+
+def _read(path: Path, last_start: Callable[[bytes], int]) -> Iterator[Chunk]:
     try:
         with (
             contextlib.nullcontext(sys.stdin.buffer)
@@ -76,7 +92,7 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
             unpacked = 0
             for name, stream in _members(path, disk):
                 line = 1
-                for data in _whole_games(name, _blocks(stream)):
+                for data in _whole_records(name, _blocks(stream), last_start):
                     offset, unpacked = disk.tell() if disk.seekable() else 0, unpacked + len(data)
                     if offset and unpacked > max(FREELY_UNPACKED_BYTES, PACKING_RATIO * offset):
                         raise UserError(
@@ -125,11 +141,13 @@ def _blocks(stream: IO[bytes]) -> Iterable[bytes]:
     return blocks
 
 
-def _whole_games(name: str, blocks: Iterable[bytes]) -> Iterator[bytes]:
+def _whole_records(
+    name: str, blocks: Iterable[bytes], last_start: Callable[[bytes], int]
+) -> Iterator[bytes]:
     data = b""
     for block in blocks:
         data += block
-        if len(data) >= _CHUNK and (cut := _last_game_start(data)):
+        if len(data) >= _CHUNK and (cut := last_start(data)):
             yield data[:cut]
             data = data[cut:]
         elif len(data) > GAME_BYTES:

@@ -10,9 +10,9 @@ from typing import IO
 
 import numpy as np
 
-from uci_proxy.book.ingest.openings import add_openings
+from uci_proxy.book.ingest.openings import add_openings, add_searches
 from uci_proxy.book.ingest.tallying import Openings
-from uci_proxy.book.storage.imports import importing
+from uci_proxy.book.storage.imports import digest_id, importing
 from uci_proxy.book.storage.store import Book
 from uci_proxy.formats.pgn_files import Chunk
 from uci_proxy.formats.pgn_openings import OpeningReader, Parsed, Selection
@@ -59,35 +59,43 @@ class StagedGames:
         self._batches: dict[str, list[tuple[int, Array]]] = defaultdict(list)
         self.count = 0
 
-    def add(self, file: str, openings: Openings) -> None:
+    def add(self, file: str, openings: Openings, searches: Array) -> None:
         self._batches[file].append((self._spool.tell(), openings.ids))
-        pickle.dump(openings, self._spool)
+        pickle.dump((openings, searches), self._spool)
         self.count += len(openings.ids)
 
     def store(
-        self, book: Book, inputs: Mapping[str, list[str]], progress: Callable[[int], None]
+        self,
+        book: Book,
+        inputs: Mapping[str, list[str]],
+        min_games: int,
+        progress: Callable[[int], None],
     ) -> tuple[int, Array]:
         """Each input's files as one import. Returns how many games were new, and all the ids."""
         new, all_ids = 0, [np.zeros(0, np.int64)]
         for name, files in inputs.items():
-            with importing(book, name) as import_id:
-                for openings in self._large_batches(files):
+            ids = [own for file in files for _, own in self._batches.get(file, ())]
+            contents = np.sort(np.concatenate([all_ids[0], *ids])).tobytes()
+            with importing(book, name, digest_id(contents), min_games) as import_id:
+                for openings, searches in self._large_batches(files):
+                    add_searches(book, searches, import_id)
                     all_ids += [openings.ids, openings.identities]
                     new += add_openings(book, openings, import_id)
                     progress(len(openings.ids))
         return new, np.sort(np.concatenate(all_ids))
 
-    def _large_batches(self, files: list[str]) -> Iterator[Openings]:
+    def _large_batches(self, files: list[str]) -> Iterator[tuple[Openings, Array]]:
         """The more ids are sorted together, the fewer pages each one touches."""
-        group: list[Openings] = []
+        group: list[tuple[Openings, Array]] = []
         size = 0
         for batches in filter(None, map(self._batches.get, files)):
             shifts = _NEXT_COPY * _earlier_copies(np.concatenate([ids for _, ids in batches]))
             for offset, batch in batches:
                 self._spool.seek(offset)
-                own, shift = pickle.load(self._spool), shifts[: len(batch)]
-                group.append(own._replace(ids=own.ids + shift, identities=own.identities + shift))
-                shifts, size = shifts[len(batch) :], size + own.moves.size
+                (own, searches), shift = pickle.load(self._spool), shifts[: len(batch)]
+                own = own._replace(ids=own.ids + shift, identities=own.identities + shift)
+                group.append((own, searches))
+                shifts, size = shifts[len(batch) :], size + own.moves.size + 4 * searches.size
                 if size >= _BATCH_PLIES:
                     yield _joined(group)
                     group, size = [], 0
@@ -95,10 +103,11 @@ class StagedGames:
             yield _joined(group)
 
 
-def _joined(group: list[Openings]) -> Openings:
-    ids, half_points, moves, fens, identities = zip(*group, strict=True)
+def _joined(group: list[tuple[Openings, Array]]) -> tuple[Openings, Array]:
+    ids, half_points, moves, fens, identities = zip(*(own for own, _ in group), strict=True)
     arrays = (np.concatenate(ids), np.concatenate(half_points), np.concatenate(moves))
-    return Openings(*arrays, list(itertools.chain(*fens)), np.concatenate(identities))
+    openings = Openings(*arrays, list(itertools.chain(*fens)), np.concatenate(identities))
+    return openings, np.concatenate([searches for _, searches in group])
 
 
 def _earlier_copies(ids: Array) -> Array:

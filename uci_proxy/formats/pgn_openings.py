@@ -8,11 +8,19 @@ from typing import NamedTuple
 import chess
 import numpy as np
 
-from uci_proxy.book.ingest.tallying import Openings
+from uci_proxy.book.ingest.tallying import Openings, search_rows
+from uci_proxy.formats.pgn_evaluations import has_scores, scores_of
 from uci_proxy.formats.pgn_files import Chunk, Skipped
-from uci_proxy.formats.pgn_parse import main_line, parse_tags, plain_san, rule_tags, sans_of
+from uci_proxy.formats.pgn_parse import (
+    imposed_plies,
+    main_line,
+    parse_tags,
+    plain_san,
+    rule_tags,
+    sans_of,
+)
 from uci_proxy.formats.pgn_split import RawGame, count_lines, split_games
-from uci_proxy.game.bulk_san import resolve_all
+from uci_proxy.game.bulk_san import Array, resolve_all
 from uci_proxy.game.line import Line
 from uci_proxy.game.packed import UNCOUNTED, pack_line
 from uci_proxy.game.pgn_game import IDENTIFYING_TAGS, PgnGame
@@ -40,12 +48,15 @@ class Selection:
     since: str = ""
     until: str = ""
     """Dates as YYYY.MM.DD."""
-    player: str = ""
+    players: tuple[str, ...] = ()
     color: chess.Color | None = None
+    counts_imposed: bool = False
+    """Whether the moves of an opening suite count as if the players had chosen them."""
+    reads_scores: bool = True
 
     @property
     def reads_tags(self) -> bool:
-        return bool(self.min_rating or self.since or self.until or self.player)
+        return bool(self.min_rating or self.since or self.until or self.players)
 
     def sides(self, tags: dict[str, str]) -> tuple[chess.Color, ...]:
         """The colours whose moves count; none for a game that is filtered out."""
@@ -58,7 +69,7 @@ class Selection:
             date = _date(tags.get("date", "")) or _date(tags.get("utcdate", ""))
             if not date or not self.since <= date <= (self.until or date):
                 return ()
-        sides = PgnGame(tags, (), Result.UNKNOWN).side_of(self.player) if self.player else _BOTH
+        sides = PgnGame(tags, (), Result.UNKNOWN).side_of(*self.players) if self.players else _BOTH
         return tuple(color for color in sides if self.color in (None, color))
 
 
@@ -74,6 +85,10 @@ class Parsed(NamedTuple):
     """Identical games still share an id here."""
     skipped: list[Skipped]
     filtered: int
+    searches: Array
+    imposed: int
+    unclear: int
+    """How many moves were imposed, and how many scores have no clear sign."""
 
 
 class _Vocabulary(dict[bytes, int]):
@@ -108,6 +123,7 @@ class OpeningReader:
         fens: list[str | None] = [None] * len(games)
         usable = np.ones(len(games), bool)
         plain = (followed & (moves[:, 0] != 0)).tolist()
+        imposed, scores, unclear = 0, list[tuple[int, ...]](), 0
         for index, game in enumerate(games):
             if game.tags or not plain[index]:
                 try:
@@ -115,10 +131,15 @@ class OpeningReader:
                 except ValueError as error:
                     problems.append((game.raw.start, str(error)))
                     usable[index] = False
+            white_begins = Line(fens[index]).first_to_move if fens[index] else True
             if len(game.sides) == 1:
-                we_begin = game.sides[0] == Line(fens[index]).first_to_move
-                others = moves[index, int(we_begin) :: 2]
-                others[others != 0] |= UNCOUNTED
+                _leave_uncounted(moves[index, int(game.sides[0] == white_begins) :: 2])
+            if not self._selection.counts_imposed and (plies := imposed_plies(game.raw)):
+                imposed += _leave_uncounted(moves[index, :plies])
+            if self._selection.reads_scores and usable[index] and has_scores(game.raw.movetext):
+                found, left_out = scores_of(game.raw.movetext, white_begins, moves.shape[1])
+                scores += [(index, *own) for own in found]
+                unclear += left_out
         ids = np.frombuffer(b"".join(map(_ids, games)), "<i8").reshape(-1, 2)[usable]
         openings = Openings(
             ids[:, 0],
@@ -127,7 +148,9 @@ class OpeningReader:
             [fen for fen, kept in zip(fens, usable, strict=True) if kept],
             ids[:, 1],
         )
-        return Parsed(task.file, openings, _located(task, problems), filtered)
+        searches = search_rows(moves * usable[:, None], fens, scores)
+        skipped = _located(task, problems)
+        return Parsed(task.file, openings, skipped, filtered, searches, imposed, unclear)
 
     def _select(self, data: bytes) -> tuple[list[_Game], list[tuple[int, str]], int]:
         games, problems, filtered = [], [], 0
@@ -168,6 +191,12 @@ class OpeningReader:
         moves[:] = 0
         moves[: len(line.moves)] = pack_line(line)
         return line.fen
+
+
+def _leave_uncounted(moves: Array) -> int:
+    counted = (moves != 0) & (moves < UNCOUNTED)
+    moves[counted] |= UNCOUNTED
+    return int(np.count_nonzero(counted))
 
 
 def _ids(game: _Game) -> bytes:

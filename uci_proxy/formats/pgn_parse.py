@@ -1,6 +1,7 @@
 """Read one game's tags, main line and result. A game that cannot be trusted raises ValueError."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from uci_proxy.formats.pgn_split import RESULT, TAG, RawGame
@@ -8,33 +9,50 @@ from uci_proxy.game.pgn_game import PgnGame, names_chess960
 from uci_proxy.game.result import Result
 from uci_proxy.text import decode
 
-# A { inside a comment means that the one before was never closed, and moves were swallowed.
-_COMMENT = re.compile(rb"\{[^{}]*\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
+_COMMENT = re.compile(rb"\{[^}]*+\}|;[^\r\n]*|(?<![^\r\n])%[^\r\n]*")
+TOKEN = re.compile(_COMMENT.pattern + rb"|[()]|[^\s{(;)]++")
+_INNER_BRACE = re.compile(rb"\{[^{}]*+\{")
+_MOVE_NUMBER = re.compile(rb"(\d+)(\.+)")
+_BRACKETED_PIECE = re.compile(rb"(?<=[a-h][18])=?\(([QRBN])\)")
 _RESULT = re.compile(rb"(?<![\w/.-])" + RESULT + rb"(?![\w/-])")
 _REMARK = re.compile(rb"\{([^{}]*)\}\s*(?:" + RESULT + rb")?\s*\Z")
 _NO_BREAK_SPACE = re.compile(rb"(?:\xc2|(?<![\x80-\xff]))\xa0")
-_IMPOSED = re.compile(rb"(?:[\s\d.]*+[A-Za-z][^\s{]*+\s*+\{book\})++")
+_BOOK_MOVE = rb"[\s\d.]*+[A-Za-z][^\s{]*+\s*+\{\s*+[Bb]ook\s*+(?:,[^}]*+)?\}"
+_IMPOSED = re.compile(rb"\s*+(?:\{[^}]*+\})?((?:%b)++)" % _BOOK_MOVE)
 """Match runners mark the moves of their opening suite so."""
+_BOOK_PLIES = re.compile(rb'\[BookPlies "(\d{1,4})"', re.IGNORECASE)
 _BRACKET = re.compile(rb"([()])")
 _NUMBER = re.compile(rb"^\d+\.+|\$\d+")
-_ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p\.?$|[^\w=-]")
+_ORNAMENT = re.compile(r"^[\d.…]*[.…]|e\.?p(?=\W*$)|[^\w=-]")
 _SYMBOL = re.compile(r"[\W_]*|\d+|N")
 """Marks such as +- or N for a novelty, and move numbers that lack their dot."""
 _LETTERS = str.maketrans("♔♕♖♗♘♚♛♜♝♞:\u00d7SLTDnrqk", "KQRBNKQRBNxxNBRQNRQK", "♙♟")
 """Figurines, German letters and lower case. Other languages' letters clash with English ones."""
-_RULE_TAG = re.compile(rb'\[[ \t]*(result|fen|variant)[ \t]*"([^"\r\n]*)"', re.IGNORECASE)
+_RULE_TAG = re.compile(
+    rb"""\[[ \t]*(result|fen|variant)(?:[ \t]*["']|[ \t])([^"'\]\r\n]*)""", re.IGNORECASE
+)
+"""Also where its quotes are missing, since a game must never count from another start."""
 _RESULTS = {result.value: result for result in Result}
-_PLAYABLE = re.compile(r"|standard|normal|chess|classical|from position|.*960|fischer.*", re.I)
+_STANDARD = re.compile(r"|standard|normal|chess|classical|from ?position", re.IGNORECASE)
 
 
 def parse_game(raw: RawGame) -> PgnGame:
-    text, result = main_line(raw.movetext, rule_tags(raw.tags)[0])
+    result_tag, start = rule_tags(raw.tags)
+    text, result = main_line(raw.movetext, result_tag)
     remark = _REMARK.search(raw.movetext[-300:])
     reason = " ".join(decode(remark[1]).split()) if remark else ""
-    tags = parse_tags(raw.tags)
-    if imposed := _IMPOSED.match(raw.movetext):
-        tags.setdefault("bookplies", str(imposed[0].count(b"{")))
+    tags = parse_tags(raw.tags) | start
+    if imposed := imposed_plies(raw):
+        tags["bookplies"] = str(imposed)
     return PgnGame(tags, sans_of(text), result, reason)
+
+
+def imposed_plies(raw: RawGame) -> int:
+    """How many of its first moves the players did not choose."""
+    if tag := _BOOK_PLIES.search(raw.tags):
+        return int(tag[1])
+    marked = _IMPOSED.match(raw.movetext)
+    return marked[1].count(b"}") if marked else 0
 
 
 def rule_tags(raw: bytes) -> tuple[str, dict[str, str]]:
@@ -45,11 +63,10 @@ def rule_tags(raw: bytes) -> tuple[str, dict[str, str]]:
 @lru_cache(maxsize=256)
 def _rule_tags(found: tuple[tuple[bytes, bytes], ...]) -> tuple[str, dict[str, str]]:
     tags = {name.decode().lower(): decode(value.strip()) for name, value in found}
-    if "variant" in tags:
-        if not _PLAYABLE.fullmatch(tags["variant"]):
-            raise ValueError(f"another variant: {tags['variant']}")
-        if not names_chess960(tags["variant"]):
-            del tags["variant"]
+    if not names_chess960(variant := tags.get("variant", "")):
+        if not _STANDARD.fullmatch(variant):
+            raise ValueError(f"another variant: {variant}")
+        tags.pop("variant", None)
     return tags.pop("result", ""), tags
 
 
@@ -66,13 +83,23 @@ def main_line(movetext: bytes, result_tag: str) -> tuple[bytes, Result]:
     return text[: ending.start()], _agreed_result(result_tag.encode(), ending[0])
 
 
-def move_tree(movetext: bytes) -> list[tuple[str, bool]]:
-    """Every move and bracket, each with whether it is marked as a mistake."""
-    text = _RESULT.split(_without_comments(movetext))[0]
-    words = _BRACKET.sub(rb" \1 ", re.sub(rb"\s*\$[24]\b", b"?", text)).split()
-    sans = [word.decode() if word in (b"(", b")") else plain_san(word) for word in words]
-    mistakes = [word.endswith(b"?") and not word.endswith(b"!?") for word in words]
-    return [entry for entry in zip(sans, mistakes, strict=True) if entry[0]]
+def tokens(movetext: bytes) -> Iterator[bytes]:
+    """Comments, brackets and words, up to the result."""
+    depth = 0
+    for found in TOKEN.finditer(_plain(movetext)):
+        token = found[0]
+        depth += (token == b"(") - (token == b")")
+        if depth <= 0 and token[0] in b"01*\xc2\xbd" and _RESULT.fullmatch(token):
+            return
+        yield token
+
+
+def is_comment(token: bytes) -> bool:
+    return token[0] in b"{;%"
+
+
+def check_comments(movetext: bytes) -> None:
+    _without_comments(movetext)
 
 
 def is_whole(raw: RawGame) -> bool:
@@ -93,15 +120,36 @@ def parse_tags(raw: bytes) -> dict[str, str]:
     }
 
 
-def _without_comments(movetext: bytes) -> bytes:
+def _plain(movetext: bytes) -> bytes:
     if 0xA0 in movetext:
         movetext = _NO_BREAK_SPACE.sub(b" ", movetext)
+    return (
+        _BRACKETED_PIECE.sub(rb"=\1", movetext)
+        if b"8(" in movetext or b"1(" in movetext
+        else movetext
+    )
+
+
+def _without_comments(movetext: bytes) -> bytes:
+    movetext = _plain(movetext)
     if 123 not in movetext and 59 not in movetext and 37 not in movetext:  # { ; %
         return movetext
-    text = _COMMENT.sub(b" ", movetext)
-    if b"{" in text:
+    text, comments = _COMMENT.subn(b" ", movetext)
+    # Comments do not nest. But one that was never closed swallows moves up to the next one's end.
+    is_doubtful = movetext.count(b"{") > comments and _INNER_BRACE.search(movetext)
+    if b"{" in text or (is_doubtful and (b"}" in text or not _numbers_fit(text))):
         raise ValueError("a comment is opened with { and never closed")
     return text
+
+
+def _numbers_fit(text: bytes) -> bool:
+    """Whether the main line has a move for each of its move numbers."""
+    offsets, plies = set(), 0
+    for word in _without_variations(text).split():
+        if number := _MOVE_NUMBER.match(word):
+            offsets.add(2 * int(number[1]) + (len(number[2]) > 1) - plies)
+        plies += bool(plain_san(word))
+    return len(offsets) < 2
 
 
 def _without_variations(text: bytes) -> bytes:

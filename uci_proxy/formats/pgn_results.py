@@ -1,23 +1,31 @@
 """`book learn`: take the results of whole PGN files."""
 
 import itertools
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+
+import chess
 
 from uci_proxy.book.learn import reconcile
-from uci_proxy.book.learn.update import Update, updating
+from uci_proxy.book.learn.update import Update, in_batches
+from uci_proxy.book.storage.games import has_unconfirmed
 from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
-from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
+from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_chunks
 from uci_proxy.formats.pgn_parse import parse_game
-from uci_proxy.formats.pgn_split import RawGame
-from uci_proxy.game.pgn_game import same_name
+from uci_proxy.game.bulk_lines import played_lines
+from uci_proxy.game.line import Line
+from uci_proxy.game.pgn_game import PgnGame, same_name
 from uci_proxy.game.record import GameRecord
 
-_BATCH_GAMES = 100
-"""Per transaction, so that other proxies never wait long to write."""
+_CHECKED_TOGETHER = 2000
+_STILL_OPEN_SECONDS = 7 * 86_400
+"""An older game can no longer be waiting in a proxy."""
 
 
 @dataclass
@@ -29,42 +37,91 @@ class LearnReport:
     names: Counter[str] = field(default_factory=Counter)
 
 
-def learn_from(book: Book, inputs: Sequence[Path], player: str = "") -> LearnReport:
-    """Settle recorded games, and add the other games of `player`."""
-    report = LearnReport()
-    for path in (path for given in inputs for path in pgn_paths(given)):
-        seen: Counter[tuple[str, str]] = Counter()
-        games = read_games(path)
-        while batch := list(itertools.islice(games, _BATCH_GAMES)):
-            with updating(book) as update:
-                for file, line, raw in batch:
-                    try:
-                        _learn_game(update, file, raw, seen, player, report)
-                    except ValueError as error:
-                        report.skipped.append(Skipped(file, line, str(error)))
+class ReadGame(NamedTuple):
+    file: str
+    number: int
+    """Of its first line."""
+    game: PgnGame
+    identity: str
+    player: str = ""
+    line: Line | None = None
+    """For a game of one of the wanted players."""
+
+
+def games_of(
+    inputs: Sequence[Path],
+    players: Sequence[str],
+    report: LearnReport,
+    progress: Callable[[int, int], None],
+) -> Iterator[ReadGame]:
+    """All games. `progress` takes the bytes that are done, and their total."""
+    parsed = _parsed(inputs, report, progress)
+    while batch := list(itertools.islice(parsed, _CHECKED_TOGETHER)):
+        names = [next((name for name in players if own.game.side_of(name)), "") for own in batch]
+        lines = iter(
+            played_lines([own.game for own, name in zip(batch, names, strict=True) if name])
+        )
+        for own, name in zip(batch, names, strict=True):
+            line = next(lines) if name else None
+            if isinstance(line, ValueError):
+                report.skipped.append(Skipped(own.file, own.number, str(line)))
+            else:
+                report.read += 1
+                yield own._replace(player=name, line=line)
     if not report.read:
         why = f" ({report.skipped[0]})" if report.skipped else ""
         raise UserError(f"no usable game in {', '.join(map(str, inputs))}{why}. Give a PGN file.")
-    if player and not any(same_name(name, player) for name in report.names):
-        names = ", ".join(name for name, _ in report.names.most_common(8))
-        raise UserError(f"no game has the player {player}. Give --player one of: {names}.")
+    if players and not any(same_name(name, own) for name in report.names for own in players):
+        known = ", ".join(name for name, _ in report.names.most_common(8))
+        raise UserError(f"no game has the player {' or '.join(players)}. Name one of: {known}.")
+
+
+def _parsed(
+    inputs: Sequence[Path], report: LearnReport, progress: Callable[[int, int], None]
+) -> Iterator[ReadGame]:
+    paths = [path for given in inputs for path in pgn_paths(given)]
+    sizes = [path.stat().st_size if path.is_file() else 0 for path in paths]
+    for path, before in zip(paths, itertools.accumulate(sizes, initial=0), strict=False):
+        seen = Counter[tuple[str, str]]()
+        for chunk in read_chunks(path):
+            for number, raw in chunk.games():
+                try:
+                    game = parse_game(raw)
+                except ValueError as error:
+                    report.skipped.append(Skipped(chunk.file, number, str(error)))
+                    continue
+                seen[key := (chunk.file, game.fingerprint())] += 1
+                report.names.update(map(game.name, chess.COLORS))
+                yield ReadGame(chunk.file, number, game, reconcile.pgn_id(key[1], seen[key]))
+            progress(before + chunk.offset, sum(sizes))
+
+
+def learn_from(
+    book: Book,
+    inputs: Sequence[Path],
+    players: Sequence[str] = (),
+    progress: Callable[[int, int], None] = lambda *_: None,
+) -> LearnReport:
+    """Settle recorded games, and add the other games of a player, by any of these names."""
+    report = LearnReport()
+    in_batches(book, games_of(inputs, players, report, progress), partial(_learn, report))
+    report.skipped.sort()
     return report
 
 
-def _learn_game(
-    update: Update,
-    file: str,
-    raw: RawGame,
-    seen: Counter[tuple[str, str]],
-    player: str,
-    report: LearnReport,
-) -> None:
-    game = parse_game(raw)
-    fingerprint = game.fingerprint()
-    seen[file, fingerprint] += 1
-    identity = reconcile.pgn_id(fingerprint, seen[file, fingerprint])
-    report.names.update([game.name(True), game.name(False)])
-    report.settled += reconcile.offer(update, game, identity, player)
-    if player:
-        report.added += reconcile.add_played_elsewhere(update, game, identity, player)
-    report.read += 1
+def _learn(report: LearnReport, update: Update, batch: list[ReadGame]) -> None:
+    added: dict[str, tuple[GameRecord, str]] = {}
+    may_settle, recent = has_unconfirmed(update.book), time.time() - _STILL_OPEN_SECONDS
+    for file, number, game, identity, player, line in batch:
+        try:
+            if may_settle or (game.started or recent) >= recent:
+                report.settled += reconcile.offer(update, game, identity, player)
+        except ValueError as error:
+            report.read -= 1
+            report.skipped.append(Skipped(file, number, str(error)))
+        records = (
+            reconcile.played_elsewhere(update.book, game, line, identity, player) if line else ()
+        )
+        added |= {record.uid: (record, identity) for record in records}
+    update.add_games(added.values())
+    report.added += len(added)

@@ -1,9 +1,10 @@
 """Cut PGN into games without reading their moves.
 
-A run of tags starts a game wherever it stands. Blank lines mean nothing, and neither an
-unclosed comment nor a missing result can swallow the next game.
+A run of tags starts a game wherever it stands, except in a comment. Blank lines mean nothing, and
+neither an unclosed comment nor a missing result can swallow the next game.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,12 +13,17 @@ RESULT = (
     rb"(?:1 ?- ?0|0 ?- ?1|1/2(?: ?- ?1/2)?|(?:\xc2?\xbd)(?: ?- ?\xc2?\xbd)?|0\.5 ?- ?0\.5"
     rb"|1:0|0:1|1(?:\x96|\xe2\x80\x93)0|0(?:\x96|\xe2\x80\x93)1|\*)"
 )
-TAG = re.compile(rb'\[[ \t]*([A-Za-z]\w*)[ \t]*"([^\r\n]{0,2000}?)"[ \t]*\]')
+_NAME = rb"[A-Za-z][\w:.+#=/-]*+"
+TAG = re.compile(rb'\[[ \t]*(%b)[ \t]*"([^\r\n]{0,2000}?)"[ \t]*\]' % _NAME)
 _UNCLOSED = re.compile(rb"[^\r\n\]]{0,1000}")
 _PLAIN_TAG = rb'\[\w++ "[^"\r\n]*+"\]'
-_BROKEN_TAG = rb"\[[A-Za-z]\w*[ \t][^\r\n]*"
+_BROKEN_TAG = rb"\[[A-Za-z][^\s\]]*+[ \t][^\r\n]*"
 _TAG_RUN = re.compile(rb"(?:(?:%b|%b|%b)\s*+)++" % (_PLAIN_TAG, TAG.pattern, _BROKEN_TAG))
-_FIRST_TAG = re.compile(rb'\[[ \t]*[A-Za-z]\w*[ \t]*"')
+_FIRST_TAG = re.compile(rb'\[[ \t]*(?:%b[ \t]*"|(?i:event|setup|fen|variant)[ \t])' % _NAME)
+_TAG_NAME = re.compile(rb"(\s*+)\[[ \t]*(%b)[^\r\n\]]*+" % _NAME)
+_GAP = re.compile(rb"\n[ \t\r]*\n|\r\r")
+_INNER_GAP = re.compile(rb"\n[ \t\r]*+\n\s*+\[")
+_COMMENT_END = re.compile(rb"[^{}]{0,20000}+\}")
 _ENDS_GAME = re.compile(RESULT + rb"[ \t]*(?:\xef\xbb\xbf)?\Z")
 _UNTAGGED = re.compile(
     rb"(?:\A|[\r\n]|\xef\xbb\xbf)[ \t]*(1[ \t]*\.\s*(?:[a-h][1-8]|[NnS][a-h][13])[^\r\n]*)"
@@ -45,17 +51,40 @@ def split_games(data: bytes) -> Iterator[RawGame]:
 
 
 def _tag_runs(data: bytes) -> Iterator[tuple[int, int]]:
-    position = 0
+    position = last_end = 0
     while found := _FIRST_TAG.search(data, position):
         start = found.start()
         may_begin = data[start - 1] == 10 or _may_begin_game(data, start)
         if may_begin and (run := _TAG_RUN.match(data, start)):
-            yield start, run.end()
-            position = run.end()
+            opened = data.rfind(b"{", last_end, start)
+            is_open = opened >= 0 and data.find(b"}", opened, start) < 0
+            if is_open and (rest := _COMMENT_END.match(data, start)):
+                position = rest.end()
+                continue
+            position = last_end = run.end()
+            first_name = data[start : found.end()]
+            if data.count(first_name, start, position) > 1 or _INNER_GAP.search(run[0]):
+                yield from itertools.pairwise([*_game_starts(data, start, position), position])
+            else:
+                yield start, position
         else:
             # If this tag never closed, neither does any other within its reach.
             unclosed = _UNCLOSED.match(data, found.end()) if may_begin else None
             position = (unclosed or found).end()
+
+
+def _game_starts(data: bytes, start: int, end: int) -> list[int]:
+    """A game without moves runs into the next one's tags, which then repeat its own."""
+    starts, names, gap = [start], list[bytes](), None
+    for tag in _TAG_NAME.finditer(data, start, end):
+        name = tag[2].lower()
+        if _GAP.search(tag[1]):
+            gap = tag.end(1), len(names)
+        if name in (names[: gap[1]] if gap else names[:1]):
+            place, passed = gap or (tag.end(1), len(names))
+            starts, names, gap = [*starts, place], names[passed:], None
+        names.append(name)
+    return starts
 
 
 def _may_begin_game(data: bytes, start: int) -> bool:

@@ -1,7 +1,6 @@
 """Write games as PGN that other programs read."""
 
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 
 import chess
@@ -10,22 +9,40 @@ from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord, Note
 
 _CONTROLS = re.compile(r"[\0-\x1f\x7f\x85\u2028\u2029]")
+_UNSAFE = re.compile(r"[{}\[]")
+_ROW = re.compile(r"(.{1,79}|[^ ]+)(?: +|$)")
 
 
 def pgn_text(tags: Mapping[str, str], line: Line, comments: Sequence[str] = ()) -> str:
     """`tags` must hold the Result. `comments` go behind the move of the same index."""
+    return game_text(tags, words_of(line, comments))
+
+
+def words_of(line: Line, comments: Sequence[str] = ()) -> list[str]:
     board, words = line.board(0), []
-    for ply, text in enumerate(line.moves):
-        # The NUL keeps a number and its move on one line.
-        number = f"{board.fullmove_number}.\0" if board.turn == chess.WHITE else ""
-        if not ply and not number:
-            number = f"{board.fullmove_number}...\0"
-        words.append(number + board.san_and_push(chess.Move.from_uci(text)))
-        if ply < len(comments) and comments[ply]:
-            words.append("{" + re.sub("[{}\\[]", "", _CONTROLS.sub(" ", comments[ply])) + "}")
-    movetext = textwrap.fill(" ".join([*words, tags["Result"]]), 79, break_on_hyphens=False)
+    for ply, move in enumerate(map(chess.Move.from_uci, line.moves)):
+        words.append(move_text(board, move, "".join(comments[ply : ply + 1]), is_first=not ply))
+        board.push(move)
+    return words
+
+
+def move_text(board: chess.Board, move: chess.Move, comment: str, is_first: bool) -> str:
+    # The NUL keeps a number and its move on one line.
+    dots = "." if board.turn == chess.WHITE else "..." * is_first
+    text = f"{board.fullmove_number}{dots}\0" * bool(dots) + board.san(move)
+    return f"{text} {{{_UNSAFE.sub('', _CONTROLS.sub(' ', comment))}}}" if comment else text
+
+
+def game_text(tags: Mapping[str, str], words: Sequence[str]) -> str:
+    rows = (found[1] for found in _ROW.finditer(" ".join([*words, tags["Result"]])))
+    movetext = "\n".join(rows).replace("\0", " ")
     header = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags.items())
-    return f"{header}\n{movetext.replace(chr(0), ' ')}\n\n"
+    return f"{header}\n{movetext}\n\n"
+
+
+def start_tags(line: Line) -> dict[str, str]:
+    tags = {"Variant": "Chess960"} if line.chess960 else {}
+    return tags | ({"SetUp": "1", "FEN": line.fen} if line.fen else {})
 
 
 def _escaped(value: str) -> str:
@@ -49,8 +66,7 @@ def record_text(record: GameRecord) -> str:
     tags |= {"TimeControl": record.time_control} if record.time_control else {}
     tags |= {"BookPlies": str(record.imposed_plies)} if record.imposed_plies else {}
     tags |= {"Termination": reason} if reason else {}
-    tags |= {"Variant": "Chess960"} if record.line.chess960 else {}
-    tags |= {"SetUp": "1", "FEN": record.line.fen} if record.line.fen else {}
+    tags |= start_tags(record.line)
     notes = (record.notes.get(ply, Note()) for ply in range(len(record.line.moves)))
     return pgn_text(tags, record.line, list(map(note_comment, notes)))
 

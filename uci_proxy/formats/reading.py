@@ -9,19 +9,29 @@ from uci_proxy.book.learn.current import open_for_learning, read_up_to_date
 from uci_proxy.book.storage import pgn_offsets
 from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.games import latest_games
-from uci_proxy.book.storage.imports import borrow
+from uci_proxy.book.storage.imports import borrow, file_id
+from uci_proxy.book.storage.layers import NO_LAYERS, Layers
 from uci_proxy.book.storage.partial import file_mode
 from uci_proxy.book.storage.pending import journal_folders
-from uci_proxy.book.storage.store import Book, is_sqlite
+from uci_proxy.book.storage.store import Book
+from uci_proxy.formats.abk import read_abk
 from uci_proxy.formats.host_results import HostResults
-from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
+from uci_proxy.formats.kinds import is_abk, is_other_book
+from uci_proxy.formats.polyglot import read_polyglot
 
 _OPEN_GAMES = 64
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[Book]:
-    """A book with all games and results that have arrived, or a Polyglot file as a book."""
+def reading(path: Path, layers: Layers = NO_LAYERS) -> Iterator[Book]:
+    """A book with all games and results that have arrived, or another program's as a book."""
+    with _up_to_date(path) as book:
+        book.layers = layers
+        yield book
+
+
+@contextlib.contextmanager
+def _up_to_date(path: Path) -> Iterator[Book]:
     with as_book_file(path) as file:
         with read_up_to_date(file) as book:
             sources = _awaited(book)
@@ -46,11 +56,12 @@ def _awaited(book: Book) -> list[Path]:
 
 @contextlib.contextmanager
 def as_book_file(path: Path) -> Iterator[Path]:
-    if not is_polyglot(path) or is_sqlite(path):
+    if not is_other_book(path):
         yield path
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         (file := Path(folder, path.name)).touch(file_mode(path))
         with Book.draft(file) as book, book.transaction():
-            borrow(book, read_polyglot(path))
+            rows = read_abk(path) if is_abk(path) else read_polyglot(path)
+            borrow(book, rows, file_id(path))
         yield file

@@ -1,13 +1,13 @@
 """An opening suite: the lines of a PGN file, or the positions of an EPD file."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import chess
 
-from uci_proxy.formats.pgn_files import Skipped, read_chunks, read_games
+from uci_proxy.formats.epd import POSITION, is_epd, position_rows
+from uci_proxy.formats.pgn_files import Skipped, read_games
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.formats.pgn_split import RawGame
 from uci_proxy.game.keys import start_board
@@ -15,26 +15,16 @@ from uci_proxy.game.line import Line
 from uci_proxy.game.verdicts import by_rules
 from uci_proxy.text import decode
 
-_POSITION = re.compile(r"(?:\w+/){7}\w+\s+[wb]\s+\S+\s+(?:-|[a-h][36])(\s+\d+\s+\d+\b)?")
-_EPD_NAME = re.compile(r"\.(?:epd|fen)(?:\.\w+)?$", re.IGNORECASE)
-
 Entry = Callable[[], Line | Skipped]
 """Suites hold up to millions of openings, so each is checked only when its turn comes."""
 
 
 def read_suite(path: Path, plies: int | None) -> list[Entry]:
-    if _EPD_NAME.search(path.name):
-        return [partial(_checked, file, n, partial(_position, row)) for file, n, row in _rows(path)]
+    if is_epd(path):
+        rows = position_rows(path)
+        return [partial(_checked, file, n, partial(_position, row)) for file, n, row in rows]
     games = read_games(path)
     return [partial(_checked, file, n, partial(_line, raw, plies)) for file, n, raw in games]
-
-
-def _rows(path: Path) -> Iterator[tuple[str, int, bytes]]:
-    """Without blank rows, titles and comments."""
-    for chunk in read_chunks(path):
-        for number, row in enumerate(chunk.data.splitlines(), chunk.first_line):
-            if row.count(b"/") > 2 and not row.lstrip().startswith((b"#", b";", b"%")):
-                yield chunk.file, number, row
 
 
 def _checked(file: str, number: int, read: Callable[[], Line]) -> Line | Skipped:
@@ -55,7 +45,7 @@ def _line(raw: RawGame, plies: int | None) -> Line:
 
 
 def _position(row: bytes) -> Line:
-    if not (found := _POSITION.search(decode(row))):
+    if not (found := POSITION.search(decode(row))):
         raise ValueError("no position")
     board = start_board(" ".join(found[0].split()))
     fen = board.fen() if board.castling_rights == board.clean_castling_rights() else found[0]

@@ -1,5 +1,6 @@
 """The names that positions and moves go by in a book."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import chess
@@ -48,6 +49,25 @@ def key_after(board: chess.Board, move: chess.Move) -> int:
     key = position_key(board)
     board.pop()
     return key
+
+
+def keys_after(board: chess.Board) -> Iterator[tuple[chess.Move, int]]:
+    """For every pseudo-legal move. Most change just a few terms of the key."""
+    turn, squares = board.turn, POLYGLOT_RANDOM_ARRAY
+    key = position_key(board) % 2**64 ^ _HASHER.hash_ep_square(board) ^ squares[780]
+    special = board.clean_castling_rights() | board.kings
+    for move in list(board.pseudo_legal_moves):
+        origin, target = move.from_square, move.to_square
+        piece, victim = board.piece_type_at(origin) or 0, board.piece_type_at(target)
+        is_odd = piece == chess.PAWN and (abs(target - origin) == 16 or target == board.ep_square)
+        if is_odd or move.promotion or special & (1 << origin | 1 << target):
+            yield move, key_after(board, move)
+            continue
+        first = 64 * (2 * piece - 2 + turn)
+        after = key ^ squares[first + origin] ^ squares[first + target]
+        if victim:
+            after ^= squares[64 * (2 * victim - 1 - turn) + target]
+        yield move, after - (1 << 64) if after >> 63 else after
 
 
 def move_key(board: chess.Board, move: chess.Move) -> str:

@@ -11,6 +11,7 @@ UNCOUNTED = 0x8000
 """Marks a move that is stored only because the game goes on through it."""
 
 
+@cache
 def pack_move(text: str) -> int:
     """From a move key, so castling is king takes rook."""
     move = chess.Move.from_uci(text)

@@ -18,6 +18,13 @@ _FORFEIT = re.compile(
     r"|crash|exited unexpectedly|false .*claim",
     re.IGNORECASE,
 )
+_CHESS960 = re.compile(
+    r"(?:chess)?960|d?frc|wild/fr|freestyle|(?:double)?fischer(?:r?andom)?(?:chess)?(?:960)?",
+    re.IGNORECASE,
+)
+_MOMENT = re.compile(
+    r"(\d{4})\D(\d\d?)\D(\d\d?)[ T](\d\d?):(\d\d)(:\d\d(?:\.\d+)?)? ?([-+]\d\d:?\d\d)?", re.ASCII
+)
 IDENTIFYING_TAGS = (
     *("event", "site", "date", "round", "white", "black", "fen"),
     *("gamestarttime", "starttime", "utctime", "time"),
@@ -35,7 +42,8 @@ class PgnGame(NamedTuple):
 
     @property
     def chess960(self) -> bool:
-        return names_chess960(self.tags.get("variant", ""))
+        fen = self.tags.get("fen")
+        return names_chess960(self.tags.get("variant", "")) or bool(fen and _is_shuffled(fen))
 
     def name(self, color: chess.Color) -> str:
         return self.tags.get(chess.COLOR_NAMES[color], "")
@@ -47,22 +55,37 @@ class PgnGame(NamedTuple):
     def rating(self, color: chess.Color) -> int | None:
         return self.number(f"{chess.COLOR_NAMES[color]}elo")
 
-    def side_of(self, player: str) -> list[chess.Color]:
-        return [color for color in chess.COLORS if same_name(self.name(color), player)]
+    def side_of(self, *names: str) -> list[chess.Color]:
+        return [c for c in chess.COLORS if any(same_name(self.name(c), own) for own in names)]
 
     @property
     def started(self) -> float | None:
-        """Noon of its date, in seconds since the epoch, if it has a whole date."""
-        numbers = re.findall(r"\d+", self.tags.get("date") or self.tags.get("utcdate", ""))
-        try:
-            year, month, day = map(int, numbers)
-            return datetime(year, month, day, 12, tzinfo=UTC).timestamp()
-        except (ValueError, OverflowError):
-            return None
+        """In seconds since the epoch, if it has a whole date. With no time it is noon."""
+        tags = self.tags
+        clock = tags.get("time") or tags.get("starttime") or tags.get("utctime") or "12:00"
+        for text in (
+            f"{tags.get('utcdate')} {tags.get('utctime')}",
+            tags.get("gamestarttime", ""),
+            *(
+                f"{tags.get(day)} {time}"
+                for time in (clock, "12:00")
+                for day in ("date", "utcdate")
+            ),
+        ):
+            if found := _MOMENT.match(text):
+                with contextlib.suppress(ValueError, OverflowError):
+                    moment = "{}-{:0>2}-{:0>2}T{:0>2}:{}{}{}".format(*found.groups(""))
+                    zoned = datetime.fromisoformat(moment)
+                    return zoned.replace(tzinfo=zoned.tzinfo or UTC).timestamp()
+        return None
 
     @property
     def forfeit(self) -> bool:
-        return bool(_FORFEIT.search(self.tags.get("termination") or self.remark))
+        text = self.tags.get("termination") or self.remark
+        for name in sorted(filter(None, map(self.name, chess.COLORS)), key=len, reverse=True):
+            # A sentence may name a player, who may be called anything.
+            text = re.sub(rf"(?<!\S){re.escape(name)}(?=\s\w|'s)", "", text, count=1)
+        return bool(_FORFEIT.search(text))
 
     @property
     def reason(self) -> str:
@@ -121,7 +144,19 @@ def _pawn_or_bishop(board: chess.Board, san: str) -> list[chess.Move]:
 
 
 def names_chess960(variant: str) -> bool:
-    return bool(re.search("960|fischer", variant, re.IGNORECASE))
+    return bool(_CHESS960.fullmatch(re.sub(r"[\s_-]", "", variant)))
+
+
+def _is_shuffled(fen: str) -> bool:
+    """Whether its castling rights exist only in Chess960."""
+    try:
+        board = chess.Board(fen, chess960=True)
+    except ValueError:
+        return False
+    # Editors leave KQkq in positions whose pieces have moved. Only a first move tells of a shuffle.
+    is_start = board.pawns == chess.BB_RANK_2 | chess.BB_RANK_7
+    has_files = bool(re.search("[A-Ha-h]", "".join(fen.split()[2:3])))
+    return (is_start or has_files) and board.has_chess960_castling_rights()
 
 
 def same_name(first: str, second: str) -> bool:

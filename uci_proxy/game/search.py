@@ -30,6 +30,8 @@ class Analysis(NamedTuple):
     line: Line
     """Ends at the position."""
     search: Search
+    made: float | None = None
+    """Seconds since the epoch, once it is stored; 0 if that is not known."""
 
 
 def encode_score(cp: int | None, mate: int | None) -> int | None:

@@ -21,12 +21,14 @@ from uci_proxy.engine.command import STAND_IN, STAND_IN_NOTICE, engine_command, 
 from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import data_folder, default_book, starter_book, typed_path
+from uci_proxy.formats.layer_files import open_layers
 from uci_proxy.formats.pgn_files import pgn_paths, read_games
 from uci_proxy.formats.pgn_parse import parse_game
 from uci_proxy.game.keys import legal_move
 from uci_proxy.hosts.program import engine_from_anywhere, own_command
+from uci_proxy.proxy.book_files import learning_book, other_book, with_book_file
 from uci_proxy.proxy.config import Config, load_config
-from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, LEARN, OWN_BOOK, RESULTS_PGN
+from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, LEARN, OWN_BOOK, RESULTS_PGN, Settings
 from uci_proxy.uci.lines import host_text
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
@@ -54,7 +56,11 @@ class SetUp(NamedTuple):
 
     @property
     def book(self) -> Path:
-        return Path(str(self.config.options.get(BOOK_FILE) or default_book()))
+        return learning_book(self.book_name)
+
+    @property
+    def book_name(self) -> str:
+        return str(self.config.options.get(BOOK_FILE, ""))
 
 
 def set_up(engine: str, book: str, config: str, results: str) -> SetUp:
@@ -103,6 +109,9 @@ def _is_new(path: Path) -> bool:
 
 
 def _book(setup: SetUp) -> tuple[str, str]:
+    open_layers(with_book_file(Settings(setup.config.options).policy, setup.book_name))
+    if other := other_book(setup.book_name):
+        return OK, f"{other} is only read. What is learned goes to {setup.book}."
     if _is_new(setup.book):
         status = OK if setup.book == default_book() else WARNING
         return status, f"{setup.book} does not exist yet. It will be made from the starter book."
@@ -154,7 +163,7 @@ def _results(setup: SetUp) -> tuple[str, str]:
 
 
 def _rehearsal(setup: SetUp) -> Iterator[Check]:
-    """Cute Chess starts engines in the temporary folder, and every host with only pipes."""
+    """A host may start an engine in any folder, and gives it only pipes."""
     name, started = "handshake", time.monotonic()
     try:
         with contextlib.chdir(tempfile.gettempdir()):
@@ -169,6 +178,7 @@ def _rehearsal(setup: SetUp) -> Iterator[Check]:
             status = OK if seconds < _SLOW_SECONDS else WARNING
             yield Check(name, status, f"{host_text(proxy.name)} answered in {seconds:.1f} s.")
             book = starter_book() if _is_new(setup.book) else setup.book
+            book = other_book(setup.book_name) or book
             proxy.configure({LEARN.name: "false", BOOK_FILE.name: str(book)})
             for name, is_booked in (("engine move", False), ("book move", True)):
                 proxy.configure({OWN_BOOK.name: str(is_booked).lower()})

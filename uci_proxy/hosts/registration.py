@@ -1,11 +1,11 @@
 """What to enter in each host, for one set-up."""
 
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+from uci_proxy.engine.command import shell_line
 from uci_proxy.hosts.checkup import SetUp
 from uci_proxy.hosts.program import own_command
 from uci_proxy.proxy.options import BOOK_FILE, ENGINE_PATH, RESULTS_PGN
@@ -15,10 +15,6 @@ _CANNOT = (
     "This host cannot pass on the quotes in these arguments. Rename the file, or run"
     " 'uci-proxy launcher' and register that."
 )
-
-
-def _typed(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _in_one(words: list[str]) -> str | None:
@@ -41,10 +37,10 @@ def registrations(setup: SetUp) -> dict[str, str]:
     fast = [f"name={_NAME}", f"cmd={program}", *[f"args={line}"] * bool(arguments)]
     # They name their PGN file on their command line, where the proxy finds it.
     option = [f"option.{RESULTS_PGN.name}={results}"] * bool(setup.results)
-    fastchess = _typed(["-engine", *fast, *option, "-pgnout", f"file={results}"])
+    fastchess = shell_line(["-engine", *fast, *option, "-pgnout", f"file={results}"])
     return {
         "Cute Chess": _cute_chess(setup, results),
-        "cutechess-cli": _typed(["-engine", *cute, "proto=uci", *option, "-pgnout", results]),
+        "cutechess-cli": shell_line(["-engine", *cute, "proto=uci", *option, "-pgnout", results]),
         "Arena": _CANNOT if line is None else _arena(program, line, results),
         "fastchess": _CANNOT if line is None else fastchess,
         "lichess-bot": _lichess_bot(setup, Path(results)),

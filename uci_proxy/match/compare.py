@@ -55,6 +55,7 @@ def describe(setup: Setup, digests: Mapping[str, str], suite: Suite | None) -> d
     """What must be the same for a journal's games to belong to this match."""
     sides = setup.sides
     odds, folders = [side.odds for side in sides], [side.engine.folder for side in sides]
+    layers = [[digests.get(name) for name in side.layers] for side in sides]
     return {
         "books": [digests.get(side.book or "") for side in sides],
         "engines": [[side.engine.command, side.engine.all_options] for side in sides],
@@ -63,7 +64,9 @@ def describe(setup: Setup, digests: Mapping[str, str], suite: Suite | None) -> d
         **{
             f"book {key}": [getattr(s.policy, key) for s in sides]
             for key in sides[0].policy._fields
+            if key not in ("repertoire", "fallback")
         },
+        **({"layers": layers} if any(layers) else {}),
         **asdict(setup.limits),
         **asdict(setup.adjudication),
         **(suite.describe() if suite else {}),

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from uci_proxy.book.learn.current import migrate_copy
 from uci_proxy.book.storage.snapshot import copy_book
-from uci_proxy.book.storage.store import Book
-from uci_proxy.folders import STARTER, starter_book
-from uci_proxy.formats.polyglot import is_polyglot, read_polyglot
+from uci_proxy.book.storage.store import Book, is_sqlite
+from uci_proxy.formats.kinds import is_other_book
+from uci_proxy.formats.layer_files import open_layer
+from uci_proxy.formats.pgn_files import pgn_paths, read_chunks
 from uci_proxy.locks import FileLock
 from uci_proxy.workers.interface import Files
 
@@ -33,17 +34,20 @@ def frozen(books: Files) -> Iterator[Frozen]:
         lock = FileLock(Path(folder, "lock"))
         try:
             copies = {name: Path(folder, f"{name}.copy") for name in books}
-            yield Frozen(copies, {name: _copy(path, copies[name]) for name, path in books.items()})
+            digests = {name: _copy(name, path, copies[name]) for name, path in books.items()}
+            yield Frozen(copies, digests)
         finally:
             lock.release()
 
 
-def _copy(path: Path, out: Path) -> str:
+def _copy(name: str, path: Path, out: Path) -> str:
     is_current = True
-    if is_polyglot(path):
-        # Reading its first move checks the whole file.
-        next(read_polyglot(path))
-        shutil.copyfile(path, out)
+    if Path(name).suffix and not is_sqlite(path):
+        open_layer(path)
+        if is_other_book(path):
+            shutil.copyfile(path, out)
+        else:
+            out.write_bytes(b"\n".join(c.data for own in pgn_paths(path) for c in read_chunks(own)))
     else:
         with Book.read(path) as book:
             copy_book(book, out)
@@ -52,7 +56,7 @@ def _copy(path: Path, out: Path) -> str:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     if not is_current:
         migrate_copy(out)
-    return f"{STARTER} {digest}" if path == starter_book() else digest
+    return digest
 
 
 def _remove_abandoned() -> None:

@@ -6,18 +6,18 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import chess
-import chess.polyglot
 
 from uci_proxy.analysis.in_game import InGameAnalyst
 from uci_proxy.book.choose.selection import PAST_DEPTH, Candidate, choose
 from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook
+from uci_proxy.book.storage.layers import NO_LAYERS, Layer, Layers
 from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.client import EngineClient, EngineFailure, Overrun, Reply
 from uci_proxy.engine.narrowing import Narrowing
 from uci_proxy.engine.notes import Request
-from uci_proxy.game.keys import legal_move
+from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
@@ -31,7 +31,7 @@ JUDGED = Verdict(reason="judged")
 _SETTLING_PLIES = 8
 """Of the engines' own play before a game is judged. On leaving the book they see too little."""
 
-AnyBook = Book | chess.polyglot.MemoryMappedReader
+AnyBook = Book | Layer
 
 
 class Fault(StrEnum):
@@ -50,6 +50,7 @@ class Seat(NamedTuple):
     opponent: str = ""
     depth: int = 0
     odds: float = 1.0
+    layers: Layers = NO_LAYERS
 
     def book_move(
         self, board: chess.Board, effort: int, is_thinking: bool | None, rng: random.Random
@@ -58,9 +59,12 @@ class Seat(NamedTuple):
             return PAST_DEPTH
         if not isinstance(self.book, Book):
             # By weight, as GUIs and PolyGlot play it.
-            entries = list(self.book.find_all(board))
-            weights = [own.weight for own in entries]
-            return rng.choices(entries, weights)[0].move if entries else PAST_DEPTH
+            listed = self.book.moves_at(position_key(board))
+            weights = {
+                move: own.weight for m, own in listed.items() if (move := legal_move(board, m))
+            }
+            return rng.choices([*weights], [*weights.values()])[0] if weights else PAST_DEPTH
+        self.book.layers = self.layers
         moves = self.analyst.evidence(self.book, board) if self.analyst else None
         context = Context.of(self.opponent, self.engine.name, effort, self.engine.is_weakened)
         context = context._replace(is_thinking=is_thinking)

@@ -6,7 +6,6 @@ format; see docs/matches.md.
 
 import contextlib
 import hashlib
-import itertools
 import json
 import os
 import sqlite3
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from uci_proxy.errors import UserError
-from uci_proxy.folders import STARTER, data_folder
+from uci_proxy.folders import data_folder
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import Note
 from uci_proxy.game.result import Result, Source, Verdict
@@ -27,7 +26,7 @@ from uci_proxy.match.worker import Game, Round
 
 _FORMAT = "uci-proxy match journal"
 _VERSION = 2
-_ADDED = ("openings", "odds", "judging", "engine folders")
+_ADDED = ("openings", "odds", "judging", "engine folders", "layers")
 """Settings that a description holds only while they are in use."""
 _SYNC_SECONDS = 5
 
@@ -65,7 +64,7 @@ class MatchJournal:
             raise
 
     def _of_format_1(self, folder: Path, seed: int) -> Path | None:
-        """Such a journal has another name if it played the starter book."""
+        """Its description has fewer settings, and so it has another name."""
         for path in folder.glob("*.jsonl"):
             with contextlib.suppress(OSError, ValueError, LookupError), path.open("rb") as file:
                 header = json.loads(file.readline())
@@ -77,12 +76,6 @@ class MatchJournal:
     def _changes(self, header: dict[str, Any]) -> list[str]:
         # Settings that a later release adds are missing from an older journal, and do not count.
         stored = dict.fromkeys(_ADDED) | header["match"]
-        if header["version"] == 1:
-            # The starter book's file has been migrated since, with the same games and analyses.
-            stored["books"] = [
-                new if old and new and new.startswith(STARTER) else old
-                for old, new in itertools.zip_longest(stored["books"], self._match.get("books", ()))
-            ]
         return [key for key, old in stored.items() if self._match.get(key) != old]
 
     def _open(self) -> None:

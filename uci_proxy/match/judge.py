@@ -71,7 +71,7 @@ class Calibration(NamedTuple):
         assert setup.judging
         limits, indexes = setup.limits, (0, opponent)
         sides = tuple(
-            replace(setup.sides[index], name=name, book=STARTER, policy=_VARIED)
+            replace(setup.sides[index], name=name, book=STARTER, policy=_VARIED, layers=())
             for index, name in zip(indexes, ("Engine", "Opponent"), strict=True)
         )
         odds = _CLOCK_ODDS if limits.clock else 1.0

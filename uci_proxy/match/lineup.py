@@ -9,7 +9,8 @@ from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import is_sqlite
 from uci_proxy.engine.spec import Engine
 from uci_proxy.folders import STARTER, named_book, typed_path
-from uci_proxy.formats.polyglot import is_polyglot
+from uci_proxy.formats.kinds import is_other_book
+from uci_proxy.formats.layer_files import layer_paths, open_layers
 from uci_proxy.match.setup import Adjudication, Growth, Judging, Limits, Setup, Side
 
 NO_BOOK = "none"
@@ -45,15 +46,25 @@ class _Lineup:
     def seat(
         self, name: str, book: str | None, policy: Policy, growth: Growth | None = None
     ) -> None:
-        self.sides.append(Side(name, book, policy, self._conditions.engine, growth))
+        # The workers cannot tell the user what is wrong with them.
+        open_layers(policy)
+        layers = [self._file(path, path.suffix or ".layer") for path in layer_paths(policy)]
+        layers = [""] * (not policy.repertoire) + layers if layers and book else []
+        self.sides.append(
+            Side(name, book, policy, self._conditions.engine, growth, layers=(*layers,))
+        )
 
     def shelve(self, text: str) -> str | None:
         """The name under which workers know this book."""
         if text.lower() == NO_BOOK:
             return None
         path = named_book(text)
-        known = [name for name, other in self.books.items() if other == path]
-        name = known[0] if known else f"book{len(self.books)}{'.bin' * is_polyglot(path)}"
+        return self._file(path, path.suffix * is_other_book(path))
+
+    def _file(self, path: Path, ending: str) -> str:
+        """One with an ending is only read by weight, as a layer is."""
+        known = [n for n, other in self.books.items() if (other, Path(n).suffix) == (path, ending)]
+        name = known[0] if known else f"book{len(self.books)}{ending}"
         self.books[name] = path
         return name
 
@@ -73,7 +84,11 @@ class _Lineup:
                 parts += [Path(book).name] * (book.lower() != NO_BOOK)
             parts += [f"odds {odds:g}"] * (odds != 1)
             name = f"Opponent ({', '.join(parts)})"
-            self.sides.append(Side(name, self.shelve(book), Policy(), engine, None, depth, odds))
+            traits = [Path(book).name] * (book.lower() != NO_BOOK) + [f"odds {odds:g}"] * (
+                odds != 1
+            )
+            side = Side(name, self.shelve(book), Policy(), engine, None, depth, odds)
+            self.sides.append(replace(side, traits=", ".join(traits)))
 
     def setup(self, rounds: Sequence[tuple[tuple[int, int], ...]]) -> Setup:
         own = self._conditions
@@ -85,7 +100,7 @@ def _is_book(text: str) -> bool:
     named = text.lower() in (NO_BOOK, STARTER) or path.suffix.lower() in (".sqlite", ".db")
     # An engine's arguments may end in a .bin too.
     is_one_file = path.is_file() or " " not in text
-    return named or (is_polyglot(path) and is_one_file) or is_sqlite(path)
+    return named or (is_other_book(path) and is_one_file) or is_sqlite(path)
 
 
 def comparison_lineup(
@@ -94,7 +109,8 @@ def comparison_lineup(
     """A and B meet each other, or else each opponent in turn."""
     lineup = _Lineup(conditions)
     for letter, text, policy in zip("AB", books, policies, strict=True):
-        lineup.seat(f"{letter} ({Path(text).name})", lineup.shelve(text), policy)
+        lineup.seat(f"{letter} ({Path(text).name})", book := lineup.shelve(text), policy)
+        lineup.sides[-1] = replace(lineup.sides[-1], traits=Path(text).name if book else "")
     lineup.seat_opponents()
     rounds = [((0, side), (1, side)) for side in range(2, len(lineup.sides))]
     return lineup.setup(rounds or [((0, 1),)]), lineup.books

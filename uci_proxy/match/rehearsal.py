@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import chess
@@ -14,11 +14,12 @@ from uci_proxy.engine.client import EngineClient, EngineFailure
 from uci_proxy.engine.command import STAND_IN_NOTICE
 from uci_proxy.engine.start import can_search, nodes_problem
 from uci_proxy.errors import UserError
+from uci_proxy.game.keys import position_key
 from uci_proxy.match.clock import usual_go
 from uci_proxy.match.game import AnyBook
 from uci_proxy.match.openings import Openings
 from uci_proxy.match.setup import Limits, Setup, Side
-from uci_proxy.match.worker import open_any_book, start_side
+from uci_proxy.match.worker import layers_of, open_books, start_side
 from uci_proxy.uci.lines import reported_nodes
 from uci_proxy.uci.options import STAND_IN_NAME
 from uci_proxy.workers.interface import Files
@@ -88,8 +89,8 @@ def silent_books(setup: Setup, files: Files, openings: Openings) -> Iterator[int
     for index, side in enumerate(setup.sides):
         if side.book and not side.growth:
             boards = itertools.chain.from_iterable(_first_turns(line.board()) for line in starts)
-            with contextlib.closing(open_any_book(side.book, files[side.book])) as book:
-                if not any(_answers(book, board, side) for board in boards):
+            with open_books(files) as books:
+                if not any(_answers(books, board, side) for board in boards):
                     yield index
 
 
@@ -101,7 +102,8 @@ def _first_turns(board: chess.Board) -> Iterator[chess.Board]:
         board.pop()
 
 
-def _answers(book: AnyBook, board: chess.Board, side: Side) -> bool:
-    if isinstance(book, Book):
+def _answers(books: Mapping[str, AnyBook], board: chess.Board, side: Side) -> bool:
+    if isinstance(book := books[side.book or ""], Book):
+        book.layers = layers_of(side, books)
         return not isinstance(candidates(book, board, side.policy), OutOfBook)
-    return board.ply() < side.policy.depth and book.get(board) is not None
+    return board.ply() < side.policy.depth and bool(book.moves_at(position_key(board)))

@@ -84,6 +84,14 @@ class Side:
     """If set, its searches go this deep, in place of the match's nodes, depth and move time."""
     odds: float = 1.0
     """Its time or nodes, as a multiple of the match's."""
+    layers: tuple[str, ...] = ()
+    """Names of files too: its repertoire, which may be empty, and then its fallbacks."""
+    traits: str = ""
+    """What tells it from others with the same engine."""
+
+    def known_as(self, engine: str) -> str:
+        """To the book that plays against it, as UCI_Opponent would name it."""
+        return f"{engine} ({self.traits})" if self.traits else engine
 
 
 class Judging(NamedTuple):
@@ -105,6 +113,10 @@ class Setup:
     """Round n plays a colour-swapped pair between each two sides in entry n, counted cyclically."""
 
     judging: Judging | None = None
+
+    @property
+    def is_self_play(self) -> bool:
+        return all(side.growth for side in self.sides)
 
     def is_played_out(self, number: int) -> bool:
         if not self.judging:

@@ -154,6 +154,7 @@ def _store(update: Update, setup: Setup, game: Game, uid: str) -> bool:
 def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecord:
     line, notes, verdict, *_ = game.played
     own = int(color == chess.BLACK)
+    theirs = setup.sides[(game.black, game.white)[own]]
     return GameRecord(
         uid=f"{uid}-{chess.COLOR_NAMES[color]}",
         color=color,
@@ -167,8 +168,8 @@ def _record(setup: Setup, game: Game, color: chess.Color, uid: str) -> GameRecor
         time_control=str(setup.limits.clock or ""),
         event=EVENT,
         engine=game.engines[own],
-        opponent=game.engines[1 - own],
-        pgn_opponent=setup.sides[(game.black, game.white)[own]].name,
+        opponent=theirs.known_as(game.engines[1 - own]),
+        pgn_opponent=theirs.name,
         player=setup.sides[(game.white, game.black)[own]].name,
     )
 

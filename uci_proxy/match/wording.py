@@ -25,6 +25,11 @@ def tally_text(tally: Tally) -> str:
     return f"+{tally.wins} ={tally.draws} -{tally.losses}"
 
 
+def forfeits_text(scoreboard: Scoreboard) -> str:
+    count = scoreboard.faults.total()
+    return f"({count} forfeit{'s' * (count != 1)})" if count else ""
+
+
 def elo_text(found: Estimate) -> str:
     if found.degenerate:
         return "Elo not measurable yet"
@@ -68,6 +73,7 @@ def standing(comparison: Comparison) -> str:
     parts = [
         _games(standings),
         *(f"{'AB'[side]} {tally_text(scores[side])}" for side in sides),
+        *[forfeits_text(comparison.scoreboard)] * bool(comparison.scoreboard.faults),
         elo_text(standings.estimate),
         f"LLR {ratios} ({lower:.2f}, {upper:.2f})",
     ]
@@ -146,6 +152,24 @@ def _judge_lines(comparison: Comparison) -> list[str]:
             f"{surplus:+.0f} +-{error:.0f} logistic Elo"
         )
     return lines
+
+
+def headline(comparison: Comparison) -> str:
+    """The verdict for a reader who knows no statistics."""
+    a, b = (side.name for side in comparison.setup.sides[:2])
+    found, sprt = comparison.standings.estimate, comparison.standings.question.sprt
+    match comparison.standings.finding:
+        case Finding.A_BETTER if sprt.elo0 < 0 and not found.elo_low > 0:
+            return f"{a} is not much weaker than {b}, if at all."
+        case Finding.A_BETTER:
+            return f"{a} is the stronger book, beside {b}."
+        case Finding.B_BETTER:
+            return f"{a} is the weaker book, beside {b}."
+        case Finding.NOT_BETTER if sprt.elo1 <= 0 or found.elo_high < 0:
+            return f"{a} is the weaker book, beside {b}."
+        case Finding.NOT_BETTER | Finding.NO_DIFFERENCE:
+            return f"{a} is not clearly stronger than {b}."
+    return f"These games do not tell whether {a} is stronger than {b}."
 
 
 def conclusion(comparison: Comparison, resumable: bool = True) -> str:

@@ -3,19 +3,19 @@
 import contextlib
 import random
 import time
-from functools import partial
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
-
-import chess.polyglot
+from typing import NamedTuple, cast
 
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.in_game import InGameAnalyst
 from uci_proxy.book.learn.current import read_current
+from uci_proxy.book.storage.layers import Layer, Layers
 from uci_proxy.engine.client import EngineClient
 from uci_proxy.engine.restarting import RestartingEngine
 from uci_proxy.engine.start import start_engine
-from uci_proxy.formats.polyglot import is_polyglot
+from uci_proxy.formats.layer_files import open_layer
 from uci_proxy.game.line import Line
 from uci_proxy.game.search import Analysis
 from uci_proxy.match.clock import usual_effort
@@ -51,9 +51,29 @@ class Round(NamedTuple):
     games: tuple[Game, ...]
 
 
-def open_any_book(name: str, path: Path) -> AnyBook:
-    """`name` is the one that a side knows the file by."""
-    return chess.polyglot.open_reader(path) if is_polyglot(Path(name)) else read_current(path)
+@contextlib.contextmanager
+def open_books(files: Files) -> Iterator[dict[str, AnyBook]]:
+    """By the names that the sides know them by. One with an ending is read as a layer is."""
+    with contextlib.ExitStack() as stack:
+        yield {
+            name: _layer(name, path)
+            if Path(name).suffix
+            else stack.enter_context(read_current(path))
+            for name, path in files.items()
+        }
+
+
+@lru_cache(maxsize=32)
+def _layer(name: str, path: Path) -> Layer:
+    """A match's copies never change, so each is read once."""
+    return open_layer(path, kind=Path(name))
+
+
+def layers_of(side: Side, books: Mapping[str, AnyBook]) -> Layers:
+    repertoire, *fallbacks = (
+        cast(Layer, books[name]) if name else None for name in side.layers or [""]
+    )
+    return Layers(repertoire, tuple(filter(None, fallbacks)))
 
 
 def start_side(side: Side, limits: Limits) -> EngineClient:
@@ -78,11 +98,7 @@ class MatchWorker:
             # White is favoured in both games, so each side is in one; next round Black is.
             tilt = judging.clock_odds ** (-1 if number % 2 else 1)
             brief = Brief(opening, judging.ply, setup.is_played_out(number), tilt)
-        with contextlib.ExitStack() as stack:
-            books = {
-                name: stack.enter_context(contextlib.closing(open_any_book(name, path)))
-                for name, path in files.items()
-            }
+        with open_books(files) as books:
             games = [self._play(sides, books, rng, brief) for sides in setup.games_in(number)]
         return Round(number, tuple(games))
 
@@ -97,12 +113,13 @@ class MatchWorker:
                 books.get(side.book or ""),
                 side.policy,
                 self._analyst_for(side, engine),
-                opponent.name,
+                setup.sides[sum(indexes) - index].known_as(opponent.name),
                 side.depth,
                 side.odds,
+                layers_of(side, books),
             )
-            for engine, opponent, side in zip(
-                engines, (black, white), map(setup.sides.__getitem__, indexes), strict=True
+            for engine, opponent, index, side in zip(
+                engines, (black, white), indexes, map(setup.sides.__getitem__, indexes), strict=True
             )
         ]
         started = time.perf_counter()

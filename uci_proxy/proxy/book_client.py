@@ -21,15 +21,18 @@ from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.spec import Engine
 from uci_proxy.engine.start import probe_score_side
 from uci_proxy.errors import UserError
-from uci_proxy.folders import default_book, starter_book, typed_path
+from uci_proxy.folders import starter_book, typed_path
 from uci_proxy.game.live import LiveGame, Step
+from uci_proxy.proxy.book_files import learning_book, other_book, with_book_file
 from uci_proxy.proxy.host_pgn import host_pgn
+from uci_proxy.proxy.layer_watch import LayerWatch
 from uci_proxy.proxy.learner import Learner
 from uci_proxy.proxy.messages import Messages
 from uci_proxy.proxy.options import BOOK_FILE, LEARN, RESULTS_PGN, SEED, Settings, Value
 from uci_proxy.proxy.player import BookMove
 
 _READ_SECONDS = 0.05
+_LAYER_SECONDS = 0.05
 _CREATE_SECONDS = 5.0
 _CLOSE_SECONDS = 3.0
 _CATCH_UP_SECONDS = 0.25
@@ -60,6 +63,7 @@ class BookClient:
         self._is_migration_awaited = False
         self._learner: Learner | None = None
         self._results: Path | None = None
+        self._layers, self._layered = LayerWatch(self._messages.tell), Policy()
         self._seed: Value = 0
         self._rng = random.Random()
 
@@ -69,6 +73,11 @@ class BookClient:
         self._follow_settings()
         if not (book := self._migrated or self._book):
             return OutOfBook("the book could not be opened")
+        if board.ply() < 2:
+            self._layers.look(self._layered)
+        if not self._layers.wait(_LAYER_SECONDS):
+            return OutOfBook("the layers are still being read")
+        book.layers = self._layers.layers
         try:
             choice = choose(book, board, policy, self._rng, context)
             if isinstance(choice, OutOfBook):
@@ -81,6 +90,9 @@ class BookClient:
             problem = error if isinstance(error, sqlite3.Error) else f"bad counts ({error})."
             self._messages.trouble(f"{BookError(book.path, problem)} The engine plays.")
             return OutOfBook("the book could not be read")
+        except (UserError, OSError) as error:
+            self._messages.trouble(f"A layer cannot be read: {error}. The engine plays.")
+            return OutOfBook("a layer could not be read")
 
     def prepare(self) -> Callable[[], object] | None:
         """Returns a short wait for the book to catch up, if it is behind."""
@@ -89,6 +101,9 @@ class BookClient:
         if self._learner:
             self._learner.prepare()
             caught_up = self._learner.take_caught_up()
+        self._layers.look(self._layered)
+        if not self._layers.wait(0):
+            return partial(self._layers.wait, _MIGRATION_SECONDS)
         if self._migration and not self._is_migration_awaited:
             return self._await_migration
         return partial(caught_up.wait, _CATCH_UP_SECONDS) if caught_up else None
@@ -137,6 +152,8 @@ class BookClient:
         if settings[SEED] != self._seed:
             self._seed = settings[SEED]
             self._rng.seed(self._seed or None)
+        self._layered = with_book_file(settings.policy, str(settings[BOOK_FILE]))
+        self._layers.look(self._layered)
         named = str(settings[RESULTS_PGN])
         self._results = typed_path(named) if named else host_pgn() if settings[LEARN] else None
         if self._opened != (settings[BOOK_FILE], settings[LEARN]):
@@ -156,7 +173,13 @@ class BookClient:
     def _open(self, name: str, learn: bool) -> None:
         self._close_readers()
         self._must_open = False
-        path = typed_path(name) if name else default_book()
+        path, other = learning_book(name), other_book(name)
+        if other:
+            # Empty, or the starter's moves would be played in place of the user's.
+            other.stat()
+            self._messages.tell(f"{other.name} is only read. What is learned goes to {path}.")
+            if not path.exists():
+                Book.write(path, create=True, wait=_CREATE_SECONDS).close()
         if learn and path.resolve() == starter_book():
             self._messages.tell(f"{path} is the starter book, which never learns. Use a copy.")
         elif learn:

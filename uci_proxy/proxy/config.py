@@ -7,14 +7,16 @@ from typing import Any
 from uci_proxy.engine.command import join_command, split_command
 from uci_proxy.engine.spec import READY_SECONDS, START_SECONDS, Engine
 from uci_proxy.errors import UserError
-from uci_proxy.folders import default_config, launcher_config, typed_path
+from uci_proxy.folders import STARTER, default_config, launcher_config, typed_path
 from uci_proxy.limits import CONFIG_BYTES
 from uci_proxy.proxy.engine_options import engine_side_name
 from uci_proxy.proxy.options import (
     BOOK_FILE,
     ENGINE_FOLDER,
     ENGINE_PATH,
+    FALLBACK,
     OPTIONS,
+    REPERTOIRE,
     RESULTS_PGN,
     Option,
     Value,
@@ -117,6 +119,12 @@ def _take(config: Config, key: str, value: Any, folder: Path) -> None:
         parsed = option.parse(_text(value))
         if parsed and option in (BOOK_FILE, RESULTS_PGN, ENGINE_FOLDER):
             parsed = str(_beside(folder, str(parsed)))
+        elif option in (REPERTOIRE, FALLBACK):
+            names = str(parsed).split(";") if option is FALLBACK else [str(parsed)]
+            parsed = ";".join(
+                name if name.lower() == STARTER else str(_beside(folder, name))
+                for name in filter(None, map(str.strip, names))
+            )
         elif parsed and option is ENGINE_PATH:
             parsed = _engine_beside(folder, str(parsed))
         config.options[option] = parsed

@@ -48,13 +48,18 @@ FREQUENCY = Option("BookFrequency", round(_DEFAULT.frequency * 1000), (0, 1000))
 PRIOR_GAMES = Option("BookPriorGames", _DEFAULT.imported_cap, (0, 1_000_000_000))
 TRAPS = Option("BookTraps", _DEFAULT.traps)
 TRAP_DEPTH = Option("BookTrapDepth", _DEFAULT.trap_depth, (1, 99))
+REPERTOIRE = Option("BookRepertoire", "")
+FALLBACK = Option("BookFallback", "")
 RATING = Option("BookRating", 0, (0, 5000))
 OPPONENT = Option("BookOpponent", "")
 LEARN = Option("BookLearn", True)
 SEED = Option("BookSeed", 0, (0, 2**31 - 1))
 RESULTS_PGN = Option("ResultsPGN", "")
 
-POLICY_OPTIONS = (DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES, TRAPS, TRAP_DEPTH)
+POLICY_OPTIONS = (
+    *(DEPTH, TOLERANCE, CONTEMPT, FREQUENCY, PRIOR_GAMES),
+    *(TRAPS, TRAP_DEPTH, REPERTOIRE, FALLBACK),
+)
 OPTIONS = {
     option.name.lower(): option
     for option in (
@@ -100,6 +105,8 @@ class Settings:
             imported_cap=int(self[PRIOR_GAMES]),
             traps=bool(self[TRAPS]),
             trap_depth=int(self[TRAP_DEPTH]),
+            repertoire=str(self[REPERTOIRE]),
+            fallback=str(self[FALLBACK]),
         )
 
 

@@ -1,70 +1,85 @@
 """What the book's page shows, whether it is served or written to a file."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import chess
 
+from uci_proxy import PROXY_NAME
 from uci_proxy.book.choose.explain import explain
+from uci_proxy.book.choose.layered import moves_at
 from uci_proxy.book.choose.selection import usual_context
 from uci_proxy.book.choose.walking import likeliest_lines
 from uci_proxy.book.model.context import ANYONE
-from uci_proxy.book.model.evidence import MARK_NAMES, Ending
+from uci_proxy.book.model.evidence import Ending
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.cache import Node, tallies_at
-from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.history import games_page
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.opening_names import name_of
+from uci_proxy.engine.command import shell_line
+from uci_proxy.folders import starter_book
+from uci_proxy.formats.kinds import is_abk, is_polyglot
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
-from uci_proxy.game.search import score_text
-from uci_proxy.report.overview import Overview, overview
+from uci_proxy.game.result import Tally
+from uci_proxy.game.search import mate_in, score_text
+from uci_proxy.report import reasons
+from uci_proxy.report.book_parts import GAMES_A_PAGE, TABS, BookParts, games_html
 from uci_proxy.report.pages import render, write_page
-from uci_proxy.report.score_charts import book_length_chart, course_chart
 from uci_proxy.stats.lures import LEAST_TRAP
 
-GAMES_A_PAGE = 20
 _SAVED_POSITIONS = 250
 
 
-def panel(book: Book, board: chess.Board, policy: Policy, opponent: int = ANYONE) -> str:
-    """The table of one position's moves."""
+def panel(
+    book: Book, line: Line, policy: Policy, name: str, opponent: int = ANYONE
+) -> dict[str, str]:
+    """One position's sentence, and the table of its moves. `name` is the book's, for commands."""
+    board = line.board()
     report = explain(book, board, policy, usual_context(book, opponent))
     ends = [end for move in report.moves for end in move.interval or ()]
-    tallies = tallies_at(book, Node(position_key(board), False), opponent)
-    met = {text: (own[Ending.RESULT], own[Ending.STANDING]) for text, own in tallies.items()}
-    return render(
+    met = {
+        text: [Tally(*own[ending][::-1]) for ending in (Ending.RESULT, Ending.STANDING)]
+        for text, own in tallies_at(book, Node(position_key(board), False), opponent).items()
+    }
+    table = render(
         "position",
         report=report,
+        reasons={move.uci: reasons.reason(move, report) for move in report.moves},
+        commands=name and {move.uci: _commands(name, line, move.uci) for move in report.moves},
         met=[(m.uci(), board.san(m), met[text]) for text in met if (m := legal_move(board, text))],
         scale=(min([0.45, *ends]) - 0.02, max([0.55, *ends]) + 0.02),
         side=chess.COLOR_NAMES[board.turn].title(),
-        outcome=board.outcome(),
-        marks=MARK_NAMES,
         least_trap=LEAST_TRAP,
     )
+    return {
+        "summary": reasons.summary(board, report),
+        "opening": str(name_of(line)),
+        "table": table,
+    }
 
 
-def overview_html(found: Overview) -> str:
-    courses = {"Score": found.overall, "By colour": found.by_color}
-    courses["By opponent"] = found.by_opponent if len(found.by_opponent) > 1 else {}
-    courses["Standings of the games without a result"] = found.standing_course
-    charts = [course_chart(title, own) for title, own in courses.items() if own]
-    return render(
-        "overview", found=found, charts=charts, lengths=book_length_chart(found.book_moves)
-    )
+def _commands(name: str, line: Line, move: str) -> list[str]:
+    place = ["--fen", line.fen] if line.fen else []
+    place += ["--moves", " ".join(line.moves)] if line.moves else []
+    return [shell_line([PROXY_NAME, "book", own, name, move, *place]) for own in ("ban", "prefer")]
 
 
-def games_html(records: list[GameRecord], page: int = 0, has_more: bool = False) -> str:
-    return render("games", records=records, page=page, has_more=has_more)
+def can_be_marked(path: Path) -> bool:
+    return path.resolve() != starter_book() and not (is_polyglot(path) or is_abk(path))
+
+
+def _pawns(score: int) -> str:
+    return score_text(score) if mate_in(score) else f"{score / 100:+.2f}"
 
 
 def game_facts(record: GameRecord) -> dict[str, Any]:
     notes = {
-        ply: "book" if note.book else score_text(note.score or 0)
+        ply: "book" if note.book else _pawns(note.score or 0)
         for ply, note in record.notes.items()
         if note.book or note.cp is not None or note.mate is not None
     }
@@ -79,18 +94,23 @@ def plies(line: Line) -> Iterator[tuple[str, str, str]]:
         yield text, board.san_and_push(chess.Move.from_uci(text)), board.fen()
 
 
-def write_book_page(book: Book, policy: Policy, out: Path) -> None:
-    """The overview, the latest games and the likeliest positions, as a graph for the script."""
-    found, records = overview(book), games_page(book, 0, GAMES_A_PAGE)
-    lines = list(
-        itertools.islice(likeliest_lines(book, policy, usual_context(book)), _SAVED_POSITIONS)
-    )
-    lines += [own.line for group in (found.risen, found.fallen, found.exits) for own in group]
-    panels, onward = {}, []
-    for line in lines:
+def write_book_page(
+    book: Book, policy: Policy, out: Path, progress: Callable[[str, int, int], None]
+) -> None:
+    """All tabs, the latest games and the likeliest positions, as a graph for the script."""
+    tabs, records = BookParts(book, policy), games_page(book, 0, GAMES_A_PAGE)
+    parts = {"games": games_html(records)}
+    for tab in TABS.keys() - parts.keys():
+        progress("Summing up", len(parts), len(TABS))
+        parts[tab] = tabs.html(tab)
+    likeliest = likeliest_lines(book, policy, usual_context(book))
+    lines = [*itertools.islice(likeliest, _SAVED_POSITIONS), *tabs.lines]
+    panels, onward, name = {}, [], book.path.name * can_be_marked(book.path)
+    for done, line in enumerate(lines, 1):
+        progress("Saving", done, len(lines))
         board = line.board()
-        panels[board.epd()] = panel(book, board, policy)
-        onward += [line.then(move.uci()) for move in _listed_moves(book, board)]
+        panels[board.epd()] = panel(book, line, policy, name)
+        onward += [line.then(move.uci()) for move in _listed_moves(book, board, policy)]
     steps: dict[str, dict[str, tuple[str, str]]] = {}
     for line in [*lines, *onward, *(record.line for record in records)]:
         before = line.board(0).fen()
@@ -99,15 +119,15 @@ def write_book_page(book: Book, policy: Policy, out: Path) -> None:
             before = after
     games = {record.uid: game_facts(record) for record in records}
     saved = {"panels": panels, "steps": steps, "games": games}
-    parts = {"overview": overview_html(found), "games": games_html(records)}
-    page = render("book", name=book.path.name, policy=policy, saved=saved, parts=parts)
+    values = {"saved": saved, "parts": parts, "all_games": book.count("games")}
+    page = render("book", name=book.path.name, policy=policy, tabs=TABS, **values)
     write_page(out, page, like=book.path)
 
 
-def _listed_moves(book: Book, board: chess.Board) -> Iterator[chess.Move]:
+def _listed_moves(book: Book, board: chess.Board, policy: Policy) -> Iterator[chess.Move]:
     position = position_key(board)
     texts = [
-        *evidence_at(book, position),
+        *moves_at(book, position, policy, usual_context(book)),
         *(move for ours in (True, False) for move in tallies_at(book, Node(position, ours))),
     ]
     return filter(None, (legal_move(board, text) for text in texts))

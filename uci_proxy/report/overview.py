@@ -7,13 +7,13 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.book.learn.visits import first_searches
-from uci_proxy.book.storage.history import Outcome, games_of, outcomes
+from uci_proxy.book.storage.history import Outcome, count_self_play, games_of, outcomes
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Source, Tally
 from uci_proxy.stats.bootstrap import Figure
-from uci_proxy.stats.trend import Course, change, course, shift_z
+from uci_proxy.stats.trend import Course, Played, change, course, shift_z
 
 _SAMPLE = 1000
 """Lines are read from this many of the first games, and of the latest ones."""
@@ -48,6 +48,11 @@ class Overview(NamedTuple):
     tally: Tally
     """Without forfeits and unknown results, as everywhere below."""
     change: Figure | None
+    engines: dict[str, Figure | None]
+    """The change with each engine of ours, if there are several."""
+    swaps: list[int]
+    """The numbers of the games with which another engine took over."""
+    self_play: int
     standings: Tally
     """Of the games that have no result, and are in none of the other figures."""
     standing_change: Figure | None
@@ -62,7 +67,7 @@ class Overview(NamedTuple):
     book_moves: dict[str, Counter[int]]
     """By colour: how many of the latest games had each number of book moves."""
     mean_book_moves: list[float]
-    """In the first games, and in the latest."""
+    """In the first games, and in the latest; empty unless both were recorded by the proxy."""
     exits: list[Exit]
     sources: dict[str, int]
 
@@ -99,13 +104,26 @@ def _grouped(
 
 
 def _change(log: Sequence[Outcome]) -> Figure | None:
-    scored = [outcome for outcome in log if outcome.points is not None]
-    kinds = [(outcome.opponent, outcome.is_white) for outcome in scored]
-    return change([outcome.points or 0.0 for outcome in scored], kinds)
+    return change(
+        [
+            Played(own.points, (own.engine, own.is_white), own.opponent, own.rating)
+            for own in log
+            if own.points is not None
+        ]
+    )
 
 
-def _whole_course(log: Sequence[Outcome], title: str) -> dict[str, Course]:
-    return {name: course(*own) for name, own in _grouped(log, lambda _: title).items()}
+def _by_engine(log: Sequence[Outcome], title: str) -> dict[str, Course]:
+    """A stronger engine must not pass for a better book."""
+    has_several = len({own.engine for own in log}) > 1
+    groups = _grouped(log, lambda own: (own.engine or "Unnamed") if has_several else title)
+    return {name: course(*own) for name, own in list(groups.items())[:_OPPONENTS]}
+
+
+def _swaps(log: Sequence[Outcome]) -> list[int]:
+    """Each engine's first game. Engines that take turns are no change."""
+    firsts = {own.engine: number for number, own in reversed([*enumerate(log, 1)])}
+    return sorted(firsts.values())[1:]
 
 
 def overview(book: Book) -> Overview:
@@ -115,16 +133,20 @@ def overview(book: Book) -> Overview:
     sample = min(len(log) // 2, _SAMPLE)
     latest = games_of(book, log[-_SAMPLE:])
     ends = games_of(book, log[:sample]), latest[len(latest) - sample :]
-    shifts = _shifts(*ends)
+    shifts, are_recorded = _shifts(*ends), all(any(own.notes for own in end) for end in ends)
+    engines = [*dict.fromkeys(own.engine for own in log)][-_ROWS:] if _swaps(log) else []
     sources = Counter(outcome.source for outcome in log)
     return Overview(
         games=len(log),
         tally=_tally([outcome.points for outcome in log]),
         change=_change(log),
+        engines={name: _change([own for own in log if own.engine == name]) for name in engines},
+        swaps=_swaps(log),
+        self_play=count_self_play(book),
         standings=_tally([outcome.points for outcome in stood]),
         standing_change=_change(stood),
-        standing_course=_whole_course(stood, "Standings"),
-        overall=_whole_course(log, "All"),
+        standing_course=_by_engine(stood, "Standings"),
+        overall=_by_engine(log, "All"),
         by_color={name: course(*colors[name]) for name in sorted(colors, reverse=True)},
         by_opponent={name: course(*opponents[name]) for name in list(opponents)[:_OPPONENTS]},
         opponents={name: _tally(own[1]) for name, own in list(opponents.items())[: 2 * _ROWS]},
@@ -132,7 +154,7 @@ def overview(book: Book) -> Overview:
         risen=[shift for shift in shifts if shift.after > shift.before][:_ROWS],
         fallen=[shift for shift in shifts if shift.after < shift.before][:_ROWS],
         book_moves=_book_moves(latest),
-        mean_book_moves=list(map(_mean_book_moves, ends)),
+        mean_book_moves=list(map(_mean_book_moves, ends)) * are_recorded,
         exits=_exits(latest),
         sources={source.value: sources[source] for source in Source},
     )

@@ -15,6 +15,7 @@ import jinja2
 from markupsafe import Markup
 
 from uci_proxy.book.storage.partial import partial_file
+from uci_proxy.book.tools.opening_names import name_of
 from uci_proxy.game.line import Line
 from uci_proxy.report.plotting import Chart, chart_svg
 from uci_proxy.stats.trend import tally_score
@@ -74,6 +75,7 @@ _templates.globals.update(
     board_svg=_board,
     chart_svg=_chart,
     tally_score=tally_score,
+    opening_name=name_of,
     pieces=Markup("".join(chess.svg.PIECES.values())),
 )
 _templates.filters.update(

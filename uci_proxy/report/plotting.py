@@ -27,7 +27,7 @@ SERIES = [
 ]
 INK = "#010203"
 """Stands for the page's own text colour, which follows light and dark."""
-_HALF_A_LINE = 22
+_HALF_A_LINE = 18
 _LEGEND_POINTS = 24
 _INCHES = (4.6, 3.0)
 _STYLE: dict[Any, Any] = {
@@ -83,7 +83,7 @@ def chart_svg(chart: Chart) -> str:
 
 def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
     """Above the chart, where it hides nothing."""
-    columns = 1 if max(map(len, labels)) > _HALF_A_LINE else 2
+    columns = 1 if max(len(label.encode()) for label in labels) > _HALF_A_LINE else 2
     axes.legend(handles, labels, ncols=columns, loc=(0, 1.01), columnspacing=1)
 
 

@@ -1,18 +1,11 @@
 """Profiles in words and rows, for the terminal and for pages alike."""
 
 import math
-from typing import NamedTuple
 
 from uci_proxy.analysis.profiling import Findings
+from uci_proxy.report.tables import Table
 from uci_proxy.stats.bootstrap import Figure
 from uci_proxy.stats.satisficing import Profile, SwingBin
-
-
-class Table(NamedTuple):
-    title: str
-    headings: list[str]
-    """One that begins with > is aligned right."""
-    rows: list[list[object]]
 
 
 def _text(figure: Figure | None, digits: int, scale: float = 1) -> str:

@@ -29,7 +29,9 @@ def _test(comparison: Comparison) -> dict[str, Any]:
         "standings": comparison.standings,
         "scoreboard": comparison.scoreboard,
         "sides": comparison.setup.sides,
+        "headline": wording.headline(comparison),
         "conclusion": wording.conclusion(comparison),
+        "forfeits": wording.forfeits_text(comparison.scoreboard),
         "question": outset.question(comparison.standings),
         "details": wording.detail_lines(comparison),
         "conditions": wording.conditions(comparison.setup, comparison.scoreboard),
@@ -44,15 +46,17 @@ def write_test(out: Path, comparison: Comparison) -> None:
 
 
 def write_training(out: Path, book: Path, setup: Setup, done: Training) -> None:
-    points = done.history.points
-    charts = [pairs_chart(done.history.pairs, "The learner's points in a pair")]
-    if points:
+    points, charts = done.history.points, []
+    if points and not setup.is_self_play:
+        charts.append(pairs_chart(done.history.pairs, "The learner's points in a pair"))
         scores = {"Learner": course(range(1, len(points) + 1), points)}
         charts.insert(0, course_chart("Score while learning", scores))
     page = render(
         "training",
         name=book.name,
         done=done,
+        is_self_play=setup.is_self_play,
+        forfeits=wording.forfeits_text(done.scoreboard),
         conditions=wording.conditions(setup, done.scoreboard),
         faults=wording.fault_lines(setup, done.scoreboard),
         charts=charts,

@@ -1,6 +1,7 @@
 """Charts of games: scores over time, book lengths, and a test's course."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -22,11 +23,20 @@ _SETTLING = 0.1
 """The share of a match in which the Elo's band is too wide to set the chart's scale."""
 
 
-def course_chart(title: str, courses: Mapping[str, Course]) -> Chart:
-    return Chart(title, partial(_draw_courses, courses))
+def course_chart(title: str, courses: Mapping[str, Course], marks: Sequence[int] = ()) -> Chart:
+    return Chart(title, partial(_draw_courses, courses, marks))
 
 
-def _draw_courses(courses: Mapping[str, Course], axes: Axes) -> None:
+def _shortened(name: str) -> str:
+    """In the middle, since builds differ at their ends. A wide letter takes the room of two."""
+    is_wide = any(unicodedata.east_asian_width(own) in "WF" for own in name) or name.isupper()
+    half = _LONGEST_NAME // (4 if is_wide else 2)
+    return name if len(name) <= 2 * half else f"{name[:half]}…{name[-half:]}"
+
+
+def _draw_courses(courses: Mapping[str, Course], marks: Sequence[int], axes: Axes) -> None:
+    for game in marks:
+        axes.axvline(game, color=GREY, linestyle="--", linewidth=0.8)
     handles = []
     for own, style, dashes in zip(courses.values(), SERIES, _DASHES, strict=False):
         (scores, lows, highs), color = np.transpose(own.scores), style["color"]
@@ -38,11 +48,9 @@ def _draw_courses(courses: Mapping[str, Course], axes: Axes) -> None:
     axes.set(xlabel="Game", xlim=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    names = [name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME) for name in courses]
-    labels = [
-        f" {name}, last {own.window}" for name, own in zip(names, courses.values(), strict=True)
-    ]
-    legend(axes, handles, labels)
+    legend(
+        axes, handles, [f" {_shortened(name)}, last {own.window}" for name, own in courses.items()]
+    )
 
 
 def book_length_chart(counts: Mapping[str, Counter[int]]) -> Chart:

@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import math
 import secrets
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, cast
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -16,16 +18,19 @@ from waitress.server import create_server
 from uci_proxy.book.learn.current import read_current
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.book_error import BookError
-from uci_proxy.book.storage.games import find_game
+from uci_proxy.book.storage.games import all_games, find_game
 from uci_proxy.book.storage.history import games_page
+from uci_proxy.book.storage.layers import Layers
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.game_filter import GameFilter
 from uci_proxy.book.tools.opponents import known_opponents
 from uci_proxy.errors import UserError
+from uci_proxy.formats.layer_files import layer_paths, open_layers
 from uci_proxy.formats.pasted import pasted_line
 from uci_proxy.game.line import Line
 from uci_proxy.game.pgn_game import typed_position
 from uci_proxy.report import explorer
-from uci_proxy.report.overview import overview
+from uci_proxy.report.book_parts import GAMES_A_PAGE, TABS, BookParts, games_html
 from uci_proxy.report.pages import render
 
 LOOPBACK = "127.0.0.1"
@@ -56,6 +61,22 @@ def _policy(asked: dict[str, Any], policy: Policy) -> Policy:
     )
 
 
+def _filter(asked: Mapping[str, str]) -> GameFilter:
+    since, before = (
+        datetime.fromisoformat(asked[key]).replace(tzinfo=UTC).timestamp() if key in asked else end
+        for key, end in (("since", -math.inf), ("before", math.inf))
+    )
+    return GameFilter(
+        opponents=(asked["against"],) if "against" in asked else (),
+        event=asked.get("event", ""),
+        color=asked["color"] == "white" if "color" in asked else None,
+        result=asked.get("result", ""),
+        since=since,
+        before=before,
+        board=pasted_line(asked["through"], Line()).board() if "through" in asked else None,
+    )
+
+
 def _position(book: Book, asked: dict[str, Any], policy: Policy) -> dict[str, Any]:
     game = None
     if asked.get("game"):
@@ -63,38 +84,54 @@ def _position(book: Book, asked: dict[str, Any], policy: Policy) -> dict[str, An
             raise ValueError("this book has no such game")
         game = explorer.game_facts(found[0])
     line = found[0].line if game and found else _line(asked)
-    board = line.board(asked.get("ply"))
+    here = line if asked.get("ply") is None else line.cut(asked["ply"])
+    name = str(book.path.absolute()) * explorer.can_be_marked(book.path)
+    opponent, board = int(asked["opponent"] or 0), here.board()
     return {
         "start": line.board(0).fen(),
         "plies": list(explorer.plies(line)),
         "legal": [move.uci() for move in board.legal_moves],
-        "panel": explorer.panel(book, board, _policy(asked, policy), int(asked["opponent"] or 0)),
+        "panel": explorer.panel(book, here, _policy(asked, policy), name, opponent),
         "game": game,
     }
 
 
-def application(path: Path, policy: Policy) -> flask.Flask:
+def application(current: Callable[[], Path], policy: Policy) -> flask.Flask:
+    """`current` gives the book's path, which changes when the first game makes the user's own."""
     app = flask.Flask(__name__, static_folder=None)
     # Another site could point its own name at this address, and then read the answers.
     app.config.update(TRUSTED_HOSTS=[LOOPBACK, "localhost"], MAX_CONTENT_LENGTH=_LARGEST_REQUEST)
 
+    def state() -> str:
+        return " | ".join(map(_revision, [current(), *layer_paths(policy)]))
+
+    @functools.lru_cache(maxsize=1)
+    def layers_at(_revisions: tuple[str, ...]) -> Layers:
+        return open_layers(policy)
+
+    def opened() -> Book:
+        layers = layers_at(tuple(map(_revision, layer_paths(policy))))
+        book = read_current(current())
+        book.layers = layers
+        return book
+
     @app.get("/")
     def page() -> str:
-        return render("book", name=path.name, policy=policy, saved=None, parts=None)
+        return render("book", name=current().name, policy=policy, tabs=TABS, saved=None, parts=None)
 
     @app.get("/revision")
-    def revision() -> str:
-        return _revision(path)
+    def revision() -> dict[str, str]:
+        return {"revision": state(), "name": current().name}
 
-    @app.get("/opponents")
-    def opponents() -> list[tuple[int, str]]:
-        with read_current(path) as book:
+    @app.get("/opponent-names")
+    def opponent_names() -> list[tuple[int, str]]:
+        with opened() as book:
             named = {who: name for who, name in known_opponents(book) if who}
         return list(named.items())[:_MOST_OPPONENTS]
 
     @app.post("/position")
     def position() -> dict[str, Any]:
-        with read_current(path) as book:
+        with opened() as book:
             return _position(book, flask.request.get_json(), policy)
 
     @app.post("/read")
@@ -102,22 +139,25 @@ def application(path: Path, policy: Policy) -> flask.Flask:
         asked = flask.request.get_json()
         return pasted_line(asked["text"], _line(asked))._asdict()
 
-    @functools.lru_cache(maxsize=1)
-    def overview_at(_revision: str) -> str:
-        with read_current(path) as book:
-            found = overview(book)
-        return explorer.overview_html(found)
+    @functools.lru_cache(maxsize=len(TABS))
+    def part_at(tab: str, _state: str) -> str:
+        with opened() as book:
+            return BookParts(book, policy).html(tab)
 
-    @app.get("/overview")
-    def overview_part() -> str:
-        return overview_at(_revision(path))
+    @app.get(f"/<any({', '.join(TABS.keys() - {'games'})}):tab>")
+    def part(tab: str) -> str:
+        return part_at(tab, state())
 
     @app.get("/games")
     def games() -> str:
-        number, size = max(0, flask.request.args.get("page", 0, int)), explorer.GAMES_A_PAGE
-        with read_current(path) as book:
-            records = games_page(book, number * size, size + 1)
-        return explorer.games_html(records[:size], number, len(records) > size)
+        asked = {key: text for key, text in flask.request.args.items() if text and key != "page"}
+        number, which = max(0, flask.request.args.get("page", 0, int)), _filter(asked)
+        first, count = number * GAMES_A_PAGE, GAMES_A_PAGE + 1
+        with opened() as book:
+            if which == GameFilter():
+                return games_html(games_page(book, first, count), number, asked)
+            records = [*filter(which.matches, all_games(book))][::-1]
+        return games_html(records[first : first + count], number, asked)
 
     def refuse(error: Exception) -> tuple[str, int, dict[str, str]]:
         status = 503 if isinstance(error, BookError | sqlite3.Error) else 400
@@ -131,8 +171,8 @@ def application(path: Path, policy: Policy) -> flask.Flask:
 class Explorer:
     """It listens at once; `run` serves until Ctrl-C. Other local accounts lack its secret."""
 
-    def __init__(self, path: Path, policy: Policy, port: int) -> None:
-        self._app, self._secret = application(path, policy), secrets.token_urlsafe(16)
+    def __init__(self, current: Callable[[], Path], policy: Policy, port: int) -> None:
+        self._app, self._secret = application(current, policy), secrets.token_urlsafe(16)
         self._tickets: set[str] = set()
         try:
             self._server = cast(Any, create_server(self._serve, host=LOOPBACK, port=port))

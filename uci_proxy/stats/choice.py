@@ -23,6 +23,6 @@ class Skill(NamedTuple):
 
 
 USUAL_SKILL = Skill(0.02, 0.8)
-"""Of a quick search, judged by a deep one."""
+"""Of a quick search, judged by a deep one. A fit starts from it."""
 AT_OWN_DEPTH = Skill(0.015, 0.6)
 """Of a search, judged by the values at its own depth."""

@@ -1,8 +1,9 @@
 """Scores over a run of games, and whether they have changed."""
 
+import bisect
 import math
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,25 +53,44 @@ def course(numbers: Sequence[int], points: Sequence[float]) -> Course:
     return Course(window, [numbers[end - 1] for end in ends], scores)
 
 
-def change(points: Sequence[float], kinds: Sequence[Hashable]) -> Figure | None:
-    """The later half's score less the earlier half's, within each kind of game.
+class Played(NamedTuple):
+    points: float
+    kind: Hashable
+    """Games of different kinds, such as our colours or our engines, are never compared."""
+    opponent: str
+    rating: int | None
 
-    So a change of opponents, or of colours, does not pass for learning.
-    """
-    groups: dict[Hashable, list[float]] = {}
-    for kind, point in zip(kinds, points, strict=True):
-        groups.setdefault(kind, []).append(point)
-    games = gain = variance = 0.0
+
+def change(games: Sequence[Played]) -> Figure | None:
+    """The later half's score less the earlier half's, so that a change of opponents does not pass
+    for learning: against each opponent apart, or else beside what their ratings promise."""
+    groups: dict[Hashable, list[Played]] = {}
+    for game in games:
+        groups.setdefault((game.kind, None if game.rating else game.opponent), []).append(game)
+    compared = gain = variance = 0.0
     for own in groups.values():
         if half := len(own) // 2:
-            early, late = np.array(own[:half]), np.array(own[-half:])
-            games, gain = games + half, gain + late.sum() - early.sum()
-            for part in (early, late):
+            points, promised = np.array([game.points for game in own]), _promised(own)
+            surplus = points - promised
+            compared, gain = compared + half, gain + surplus[-half:].sum() - surplus[:half].sum()
+            for part in (points[:half], points[-half:]):
                 variance += half * (half + 4) * _interval(half, part.sum(), part @ part)[1]
-    if games < _LEAST_IN_HALF:
+    if compared < _LEAST_IN_HALF:
         return None
-    error = Z_95 * math.sqrt(variance)
-    return Figure(float(gain / games), float(gain - error) / games, float(gain + error) / games)
+    mean, error = float(gain / compared), Z_95 * math.sqrt(variance) / compared
+    return Figure(mean, mean - error, mean + error)
+
+
+def _promised(games: Sequence[Played]) -> Any:
+    """By each opponent's rating, and by our performance over all these games."""
+    ratings, total = np.array([game.rating or 0 for game in games]), sum(g.points for g in games)
+
+    def scores(ours: float) -> Any:
+        return 1 / (1 + 10 ** np.clip((ratings - ours) / 400, -9, 9))
+
+    candidates = range(ratings.min() - 1000, min(ratings.max(), 10_000) + 1000)
+    found = bisect.bisect_left(candidates, total, key=lambda ours: scores(ours).sum())
+    return scores(candidates.start + found)
 
 
 def shift_z(before: int, of_before: int, after: int, of_after: int) -> float:

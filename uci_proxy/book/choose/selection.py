@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import chess
 
+from uci_proxy.book.choose.layered import moves_at
 from uci_proxy.book.choose.traps import with_traps
 from uci_proxy.book.model.context import ANY_CONTEXT, ANYONE, Context, engine_family
 from uci_proxy.book.model.evidence import Evidence
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook, Posterior, avoided, playable
 from uci_proxy.book.model.sampling import pick
-from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.games import latest_games
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, position_key
@@ -37,7 +37,7 @@ def candidates(
     if board.ply() >= policy.depth:
         return PAST_DEPTH
     position = position_key(board)
-    moves = moves or evidence_at(book, position, context.opponent)
+    moves = moves_at(book, position, policy, context, moves)
     known = playable(moves, policy, context, book.params, _repeating(board, moves))
     if isinstance(known, OutOfBook):
         return known._replace(avoided=avoided(moves, book.params)) if moves else known

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from uci_proxy.book.ingest.tallying import Openings, count_moves, totals
-from uci_proxy.book.storage.imports import Counts, add_opening_rows, opening_batches, put_counts
+from uci_proxy.book.storage.imports import (
+    Counts,
+    add_opening_rows,
+    games_by_threshold,
+    opening_batches,
+    put_counts,
+    put_searches,
+    replace_counts,
+)
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.bulk_san import Array
 from uci_proxy.game.packed import unpack_move
@@ -26,6 +34,12 @@ def add_openings(book: Book, openings: Openings, import_id: int) -> int:
     fens, identities = [openings.fens[g] for g in order.tolist()], openings.identities[order]
     rows = zip(*columns, fens, identities.tolist(), [import_id] * len(fens), strict=True)
     return add_opening_rows(book, list(rows))
+
+
+def add_searches(book: Book, rows: Array, import_id: int) -> None:
+    """As `search_rows` gives them."""
+    positions, moves, *rest = rows[np.argsort(rows[:, 0])].T.tolist()
+    put_searches(book, zip(positions, map(unpack_move, moves), *rest, strict=True), import_id)
 
 
 def counted_moves(book: Book, marked_ids: Array | None = None) -> Iterator[Array]:
@@ -60,3 +74,16 @@ def recount(book: Book, ids: Array | None, min_games: int | None) -> None:
         marked = rows[rows["marked"]]
         admitted = marked["tally"].sum(axis=1) >= (min_games or np.inf)
         put_counts(book, as_tuples(marked[admitted]), as_tuples(marked[~admitted & had_moves]))
+
+
+def recount_remaining(book: Book) -> None:
+    """After games have gone. A move stays if one of the remaining imports would admit it."""
+
+    def staying() -> Iterator[Counts]:
+        for min_games, ids in games_by_threshold(book).items():
+            for rows in counted_moves(book, np.array(ids)):
+                yield from as_tuples(
+                    rows[rows["marked"] & (rows["tally"].sum(axis=1) >= min_games)]
+                )
+
+    replace_counts(book, staying())

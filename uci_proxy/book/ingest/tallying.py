@@ -30,16 +30,31 @@ class Openings(NamedTuple):
     """Unlike the ids, the same for copies of a game with other tags or annotations."""
 
 
+def _keys(moves: Array, fens: Sequence[str | None]) -> Array:
+    usual = np.array([fen is None for fen in fens], bool)
+    keys = keys_from_start(moves * usual[:, None])
+    for game in np.flatnonzero(~usual).tolist():
+        keys[game] = keys_from_fen(fens[game] or "", moves[game].tolist())
+    return keys
+
+
+def search_rows(moves: Array, fens: Sequence[str | None], scores: Sequence[Sequence[int]]) -> Array:
+    """From each score's game, ply, score, effort and depth, with the position and the move in
+    place of the first two. Only counted moves have one."""
+    rows = np.array(scores, np.int64).reshape(-1, 5)
+    if len(rows):
+        keys, played = _keys(moves & ~np.uint16(UNCOUNTED), fens), moves[rows[:, 0], rows[:, 1]]
+        rows[:, 0], rows[:, 1] = keys[rows[:, 0], rows[:, 1]], played
+    return rows[(rows[:, 1] > 0) & (rows[:, 1] < UNCOUNTED)]
+
+
 def count_moves(openings: Openings, marked: Array) -> Array:
     """Rows in the order of their keys. A move is marked if a marked game played it."""
     moves = openings.moves & ~np.uint16(UNCOUNTED)
-    usual = np.array([fen is None for fen in openings.fens], bool)
-    keys = keys_from_start(moves * usual[:, None])
-    black_moves = np.arange(moves.shape[1]) % 2 == 1
-    black_begins = np.zeros(len(moves), bool)
-    for game in np.flatnonzero(~usual).tolist():
-        keys[game] = keys_from_fen(openings.fens[game] or "", moves[game].tolist())
-        black_begins[game] = not Line(openings.fens[game]).first_to_move
+    keys, black_moves = _keys(moves, openings.fens), np.arange(moves.shape[1]) % 2 == 1
+    black_begins = np.array(
+        [bool(fen) and not Line(fen).first_to_move for fen in openings.fens], bool
+    )
     points = openings.half_points[:, None]
     outcome = np.where(black_moves ^ black_begins[:, None], points, 2 - points)
     counted = (moves != 0) & (moves == openings.moves)

@@ -3,21 +3,17 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Mapping
 
 from uci_proxy.book.model.belief import NodeValue
 from uci_proxy.book.model.context import ANYONE
-from uci_proxy.book.model.evidence import Evidence
-from uci_proxy.book.model.move_values import by_move, with_stats
 from uci_proxy.book.model.node_values import our_turn, their_turn
-from uci_proxy.book.model.results import Par, record_of
+from uci_proxy.book.model.results import Par
 from uci_proxy.book.storage import cache
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.cache import Node
-from uci_proxy.book.storage.evidence import imported_at
+from uci_proxy.book.storage.evidence import records_against, valued
 from uci_proxy.book.storage.predictions import prediction_at
 from uci_proxy.book.storage.store import Book
-from uci_proxy.game.search import Search
 
 _NOTICEABLE, _NOTICEABLE_LEAD = 0.002, 0.05
 _MOST_UPDATES = 4
@@ -27,7 +23,8 @@ Stale = dict[Node, tuple[int, set[int]]]
 """Each node's ply, and the opponents whose games there have changed."""
 
 
-def back_up(book: Book, stale: Stale) -> None:
+def back_up(book: Book, stale: Stale, is_exact: bool = False) -> None:
+    """Unless it `is_exact`, a change that no choice would notice goes no further."""
     queue = [(-ply, node) for node, (ply, _) in stale.items()]
     heapq.heapify(queue)
     updates, pars = Counter[Node](), cache.all_pars(book) if stale else {}
@@ -36,7 +33,8 @@ def back_up(book: Book, stale: Stale) -> None:
         ply, opponents = stale.pop(node)
         updates[node] += 1
         value = _our_turn(book, node, opponents, pars) if node.ours else _their_turn(book, node)
-        if not _is_close(cache.node_value(book, node), value):
+        old = cache.node_value(book, node)
+        if old != cache.as_stored(value) if is_exact else not _is_close(old, value):
             cache.put_node_value(book, node, value)
             for parent in cache.parents(book, node) if updates[node] < _MOST_UPDATES else ():
                 if parent not in stale:
@@ -44,32 +42,17 @@ def back_up(book: Book, stale: Stale) -> None:
                     heapq.heappush(queue, (1 - ply, parent))
 
 
-def evidence_with(
-    book: Book, position: int, analysis: Search | None, pars: Mapping[int, Par] | None = None
-) -> dict[str, Evidence]:
-    """What the book would know of our moves there, with this analysis. It stores nothing."""
-    node, pars = Node(position, True), cache.all_pars(book) if pars is None else pars
-    known = cache.latest_visits(book, node), cache.child_values(book, node)
-    return with_stats(imported_at(book, position), analysis, *known, pars, book.params)
-
-
 def _our_turn(
     book: Book, node: Node, opponents: set[int], pars: dict[int, Par]
 ) -> NodeValue | None:
-    moves = evidence_with(book, node.position, analysis_at(book, node.position), pars)
-    # Most moves of a game are no book moves, and lead to nothing that the choice would read.
-    stats = {
-        move: own.stats
-        for move, own in moves.items()
-        if own.stats and (own.is_imported or own.stats.evaluation_games or own.is_losing)
-    }
-    cache.put_move_stats(book, node.position, stats)
+    moves = valued(book, node.position, analysis_at(book, node.position), pars)
+    stats = {move: own.stats for move, own in moves.items() if own.stats}
+    is_first = not cache.put_move_stats(book, node.position, stats)
+    if is_first and stats:
+        # Until now its games were valued only when they were asked for.
+        opponents = {visit.opponent for visit in cache.latest_visits(book, node)} | opponents
     for opponent in opponents - {ANYONE}:
-        played = by_move(cache.latest_visits(book, node, opponent)) if stats else {}
-        records = {
-            move: record_of(played[move], stats[move].backed_up, pars, book.params, pooled=False)[0]
-            for move in played.keys() & stats
-        }
+        records = records_against(book, node.position, opponent, stats, pars)
         cache.put_records(book, node.position, opponent, records)
     return our_turn(moves, book.params)
 

@@ -14,6 +14,7 @@ from uci_proxy.book.storage import games, recent_pgn
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game import matching
 from uci_proxy.game.joining import joined
+from uci_proxy.game.line import Line
 from uci_proxy.game.pgn_game import PgnGame, same_name
 from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result
@@ -92,21 +93,27 @@ def settle_side(
     return None
 
 
-def add_played_elsewhere(update: Update, game: PgnGame, identity: str, player: str) -> int:
-    """Add `player`'s side of a finished game that no record claims. Raises ValueError."""
-    sides = () if game.result is Result.UNKNOWN else game.side_of(player)
-    colors = [color for color in sides if not games.holder(update.book, identity, color)]
-    for color in colors:
-        uid, line = f"{_ADDED}{identity}-{chess.COLOR_NAMES[color]}", game.played_line()
-        verdict, started = matching.host_verdict(game, line), game.started or time.time()
-        record = GameRecord(uid, color, line, verdict, started, {}, len(line.moves), confirmed=True)
-        update.add_game(matching.with_tags(record, game), identity)
-    return len(colors)
+def played_elsewhere(
+    book: Book, game: PgnGame, line: Line, identity: str, player: str
+) -> Iterator[GameRecord]:
+    """`player`'s side of a finished game, unless a record claims it."""
+    for color in () if game.result is Result.UNKNOWN else game.side_of(player):
+        if not games.is_claimed(book, identity, color):
+            uid = f"{_ADDED}{identity}-{chess.COLOR_NAMES[color]}"
+            verdict, started = matching.host_verdict(game, line), game.started or time.time()
+            record = GameRecord(
+                uid, color, line, verdict, started, {}, len(line.moves), confirmed=True
+            )
+            yield matching.with_tags(record, game)
 
 
 def _claim(identity: str, game: PgnGame) -> str | None:
     """An unfinished PGN game withdraws a standing, but the true result may still follow."""
     return None if game.result is Result.UNKNOWN else identity
+
+
+def has_suspects(book: Book, game: PgnGame, color: chess.Color, player: str) -> bool:
+    return any(_suspects(book, game, color, player))
 
 
 def _suspects(

@@ -40,8 +40,10 @@ def side_searches(
     record: GameRecord, plies: list[int], params: ModelParams
 ) -> Iterator[tuple[int, int, Search]]:
     """From our searches at those plies, each with its own ply and position."""
+    if not plies:
+        return
     board, family = record.line.board(0), engine_family(record.engine)
-    for ply, text in enumerate(record.line.moves[: max(plies, default=-1) + 1]):
+    for ply, text in enumerate(record.line.moves[: max(plies) + 1]):
         move = chess.Move.from_uci(text)
         if ply + 1 in plies and (search := _their_move(record, ply, move_key(board, move), params)):
             yield ply, position_key(board), search

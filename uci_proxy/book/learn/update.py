@@ -1,14 +1,19 @@
 """The one way in which a book learns: store a fact, enter it in the graph, and back up."""
 
 import contextlib
+import itertools
+import math
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import TypeVar
 
 import chess
 
 from uci_proxy.book.learn.backup import Stale, back_up
+from uci_proxy.book.learn.preparation import prepare_for_all
 from uci_proxy.book.learn.side_searches import foreseen_analysis
-from uci_proxy.book.learn.visits import GamePath, Link, links_of, path_of
+from uci_proxy.book.learn.visits import GamePath, Link, counted_line, links_of, path_of
 from uci_proxy.book.model.evidence import Mark
 from uci_proxy.book.model.results import raw_surplus
 from uci_proxy.book.storage import cache, games
@@ -27,43 +32,89 @@ from uci_proxy.stats.lures import LEAST_TRAP, lures
 from uci_proxy.stats.swing import distances
 from uci_proxy.uci.options import STAND_IN_NAME
 
+_FIRST_BATCH, _BATCH_SECONDS, _BREATHER_SECONDS = 100, 0.5, 0.03
+_BULK_GAMES = 50
+Item = TypeVar("Item")
+
 
 @contextlib.contextmanager
-def updating(book: Book) -> Iterator["Update"]:
-    """One transaction, so the facts and the cache never disagree."""
+def updating(book: Book, is_exact: bool = False) -> Iterator["Update"]:
+    """One transaction, so the facts and the cache never disagree. For `is_exact` see `back_up`."""
     with book.transaction():
         update = Update(book)
         if not book.is_current:
             update.rebuild()
         yield update
-        back_up(book, update.stale)
+        update.finish(is_exact)
+
+
+def in_batches(
+    book: Book,
+    items: Iterable[Item],
+    work: Callable[["Update", list[Item]], object],
+    progress: Callable[[int], None] = lambda _: None,
+) -> None:
+    """Each in a transaction of its own, and so short that proxies never wait long to write."""
+    waiting, size, done = iter(items), _FIRST_BATCH, 0
+    while batch := list(itertools.islice(waiting, size)):
+        time.sleep(_BREATHER_SECONDS * bool(done))
+        started = time.monotonic()
+        with updating(book, is_exact=True) as update:
+            work(update, batch)
+        size = math.ceil(size * min(2, _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)))
+        progress(done := done + len(batch))
 
 
 class Update:
     def __init__(self, book: Book) -> None:
-        self.book, self.stale = book, Stale()
+        self.book, self._has_rebuilt = book, False
+        self._stale, self._only_results = Stale(), Stale()
+
+    def finish(self, is_exact: bool = False) -> None:
+        for node in cache.worth_caching(self.book, list(self._only_results)):
+            self._mark_stale(node, self._only_results[node][0]).update(self._only_results[node][1])
+        for node in self._stale.keys() & self._only_results:
+            self._stale[node][1].update(self._only_results[node][1])
+        self._only_results.clear()
+        back_up(self.book, self._stale, is_exact or self._has_rebuilt)
+        if self._has_rebuilt:
+            prepare_for_all(self.book)
+
+    @contextlib.contextmanager
+    def importing(self) -> Iterator[None]:
+        """For changes to the imported moves and the marks, which know nothing of the graph."""
+        before = cache.imports_by_position(self.book)
+        yield
+        for position, now in cache.imports_by_position(self.book).items():
+            if now != before.get(position, now):
+                for ours in (True, False):
+                    self._mark_stale(Node(position, ours), cache.ply_of(self.book, position))
 
     def add_game(
         self, record: GameRecord, claim: str | None = None, replaced: str | None = None
     ) -> None:
         """`claim` is the PGN game that settled it, and `replaced` the uid of what it was before."""
         old = self.remove_game(replaced) if replaced else None
-        self._enter(record, games.put_game(self.book, record, claim, old))
+        self._enter([(record, games.put_game(self.book, record, claim, old))])
+
+    def add_games(self, claimed: Iterable[tuple[GameRecord, str | None]]) -> None:
+        self._enter([(own, games.put_game(self.book, own, claim, None)) for own, claim in claimed])
 
     def remove_game(self, uid: str) -> StoredGame | None:
         if old := games.find_game(self.book, uid):
-            games.delete_game(self.book, old.row)
-            path = self._touch(old.record, -1)
-            nodes = (node for _, node, _ in path.visits)
-            cache.remove_visits(self.book, old.record.started, old.row, nodes)
+            self.remove_games([old])
         return old
 
-    def add_analysis(self, analysis: Analysis) -> bool:
+    def remove_games(self, stored: Sequence[StoredGame]) -> None:
+        for old, path in zip(stored, self._touch([own.record for own in stored], -1), strict=True):
+            games.delete_game(self.book, old.row)
+            nodes = (node for _, node, _ in path.visits)
+            cache.remove_visits(self.book, old.record.started, old.row, nodes)
+
+    def add_analysis(self, analysis: Analysis, position: int | None = None) -> bool:
         """False if the book has a larger analysis of that position, and for the stand-in's."""
-        position, is_real = (
-            position_key(analysis.line.board()),
-            analysis.search.engine != STAND_IN_NAME,
-        )
+        position = position or position_key(analysis.line.board())
+        is_real = analysis.search.engine != STAND_IN_NAME
         if is_new := is_real and put_analysis(self.book, position, analysis):
             self._attach(position, analysis)
             if later := foreseen_analysis(analysis):
@@ -87,28 +138,44 @@ class Update:
 
     def rebuild(self) -> None:
         """The cache from the facts alone, so the outcome does not depend on the book's history."""
-        self.stale.clear()
+        self._stale, self._only_results, self._has_rebuilt = Stale(), Stale(), True
         self.book.clear_cache()
-        for game in games.stored_games(self.book):
-            self._enter(game.record, game.row)
+        stored = ((own.record, own.row) for own in games.stored_games(self.book))
+        while batch := list(itertools.islice(stored, 20 * _BULK_GAMES)):
+            self._enter(batch)
         for position, analysis in all_analyses(self.book):
             self._attach(position, analysis)
         for _, table in all_depths(self.book):
             self.book.insert("cache_trap_links", links_of(table.line))
 
-    def _enter(self, record: GameRecord, row: int) -> None:
-        path = self._touch(record, 1)
-        self.book.insert("cache_links", path.links)
-        rows = (cache.visit_row(record.started, row, *own[1:]) for own in path.visits)
-        self.book.insert("cache_visits", rows)
+    def _enter(self, stored: Sequence[tuple[GameRecord, int]]) -> None:
+        paths = self._touch([record for record, _ in stored], 1)
+        rows = [
+            cache.visit_row(record.started, row, node, visit)
+            for (record, row), path in zip(stored, paths, strict=True)
+            for _, node, visit in path.visits
+        ]
+        # In the order of their keys, they touch the fewest pages.
+        self.book.insert("cache_links", sorted({link for path in paths for link in path.links}))
+        self.book.insert("cache_visits", sorted(rows, key=itemgetter(0)))
 
-    def _touch(self, record: GameRecord, times: int) -> GamePath:
-        path = path_of(record, self.book.params)
-        if (surplus := raw_surplus(path.summary)) is not None:
-            cache.add_to_par(self.book, path.summary.peers, times, surplus)
-        for ply, node, _ in path.visits:
-            self._mark_stale(node, ply).add(path.summary.opponent)
-        return path
+    def _touch(self, records: Sequence[GameRecord], times: int) -> list[GamePath]:
+        params = self.book.params
+        if len(records) >= _BULK_GAMES:
+            # It needs numpy, which a playing proxy otherwise does without.
+            from uci_proxy.book.learn.bulk_links import all_links
+
+            links = all_links([counted_line(record, params) for record in records])
+            paths = [path_of(own, params, ready) for own, ready in zip(records, links, strict=True)]
+        else:
+            paths = [path_of(record, params) for record in records]
+        for record, path in zip(records, paths, strict=True):
+            if (surplus := raw_surplus(path.summary)) is not None:
+                cache.add_to_par(self.book, path.summary.peers, times, surplus)
+            stale = self._stale if record.notes else self._only_results
+            for ply, node, _ in path.visits:
+                stale.setdefault(node, (ply, set()))[1].add(path.summary.opponent)
+        return paths
 
     def _attach(self, position: int, analysis: Analysis) -> None:
         """Join an analysed position to the graph, for us and for an opponent who moves there."""
@@ -129,4 +196,4 @@ class Update:
                 yield Link(position, text, key_after(board, move))
 
     def _mark_stale(self, node: Node, ply: int) -> set[int]:
-        return self.stale.setdefault(node, (ply, set()))[1]
+        return self._stale.setdefault(node, (ply, set()))[1]

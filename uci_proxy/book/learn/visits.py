@@ -16,9 +16,9 @@ from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.cache import Node
 from uci_proxy.game.keys import move_key, position_key
 from uci_proxy.game.line import Line
-from uci_proxy.game.record import GameRecord, Note
+from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Source
-from uci_proxy.game.search import MATE
+from uci_proxy.game.search import MATE, Search
 from uci_proxy.stats.curve import expected_score
 
 _COUNTED_PLIES = 40
@@ -30,7 +30,6 @@ _LEAST_TURNING = 4
 
 
 _WIDEST_GAP = 1000
-_NO_NOTE = Note()
 
 
 class Link(NamedTuple):
@@ -53,6 +52,11 @@ def links_of(line: Line) -> Iterator[Link]:
         position = child
 
 
+def opponent_of(record: GameRecord) -> int:
+    """The host's name for it comes first, since only that is known while a game is played."""
+    return name_id(record.opponent or record.pgn_opponent)
+
+
 def first_searches(record: GameRecord, params: ModelParams = PARAMS) -> list[int]:
     """The plies of our first searches after the book. Later positions hardly ever recur."""
     last_book = max((ply for ply, note in record.notes.items() if note.book), default=-1)
@@ -62,7 +66,8 @@ def first_searches(record: GameRecord, params: ModelParams = PARAMS) -> list[int
 def turning_plies(record: GameRecord, params: ModelParams = PARAMS) -> list[int]:
     """Our last move before a lost game stood badly for good, and the later ones within the book's
     depth. A game that is known only from PGN has none."""
-    if record.verdict.forfeit or not record.verdict.outcome.tally(record.color).losses:
+    verdict = record.verdict
+    if not record.notes or verdict.forfeit or not verdict.outcome.tally(record.color).losses:
         return []
     scores = {ply: note.score for ply, note in record.notes.items() if note.score is not None}
     last = Policy().depth - record.line.board(0).ply()
@@ -84,24 +89,37 @@ class GamePath(NamedTuple):
     links: list[Link]
 
 
-def path_of(record: GameRecord, params: ModelParams) -> GamePath:
-    """Weakened play has none, and the moves that the host imposed make no visits."""
+def _graph_plies(record: GameRecord, params: ModelParams) -> int:
+    last = max(first_searches(record, params) or record.notes, default=_UNSEARCHED_PLIES - 1)
+    return min(1 + last, _LAST_PLY)
+
+
+def counted_line(record: GameRecord, params: ModelParams) -> Line:
+    return record.line.cut(max(_graph_plies(record, params), _COUNTED_PLIES))
+
+
+def path_of(record: GameRecord, params: ModelParams, links: list[Link] | None = None) -> GamePath:
+    """Weakened play has none, and the moves that the host imposed make no visits.
+
+    `links` are those of `counted_line`, if the caller has them.
+    """
     if record.weakened:
         return GamePath(Visit(""), [], [])
     searched, turning = first_searches(record, params), turning_plies(record, params)
     summary, family = _summary(record, searched, params), engine_family(record.engine)
-    end = min(1 + max(searched or record.notes, default=_UNSEARCHED_PLIES - 1), _LAST_PLY)
-    links = list(links_of(record.line.cut(max(end, _COUNTED_PLIES))))
+    end, links = _graph_plies(record, params), links or list(links_of(counted_line(record, params)))
     visits: dict[Node, tuple[int, Node, Visit]] = {}
+    first_is_ours, outcome = record.line.first_to_move == record.color, summary[1:-4]
     for ply, link in itertools.islice(enumerate(links), record.imposed_plies, None):
-        node = Node(link.position, record.line.turn_at(ply) == record.color)
-        note, is_turning = record.notes.get(ply, _NO_NOTE), ply in turning
-        search = note.search(family, link.move) if ply < end or is_turning else None
-        if search and ply >= end:
-            search = search._replace(asked=0)
-        if node.ours or ply < end:
-            own = summary._replace(move=link.move, budget=note.effort or 0, is_turning=is_turning)
-            visits[node] = ply, node, own._replace(search=search)
+        if not (ours := first_is_ours != ply % 2) and ply >= end:
+            continue
+        own: tuple[int, bool, bool, Search | None] = 0, False, False, None
+        if note := record.notes.get(ply):
+            search = note.search(family, link.move) if ply < end or ply in turning else None
+            search = search._replace(asked=0) if search and ply >= end else search
+            own = note.effort or 0, note.book, ply in turning, search
+        node = Node(link.position, ours)
+        visits[node] = ply, node, Visit._make((link.move, *outcome, *own))
     for ply, position, search in side_searches(record, [p for p in searched if p < end], params):
         visit = Visit(next(iter(search.scores)), search=search)
         visits.setdefault(node := Node(position, True), (ply, node, visit))
@@ -112,16 +130,14 @@ def _summary(record: GameRecord, searched: list[int], params: ModelParams) -> Vi
     verdict, ours, theirs = record.verdict, record.rating, record.opponent_rating
     scores = [score for ply in searched if (score := record.notes[ply].score) is not None]
     is_standing = verdict.source is Source.INFERRED
-    # The host's name for it comes first, since only that is known while a game is played.
-    opponent = record.opponent or record.pgn_opponent
     gap = max(-_WIDEST_GAP, min(ours - theirs, _WIDEST_GAP)) if ours and theirs else 0
     return Visit(
         "",
-        name_id(opponent),
+        opponent_of(record),
         None if verdict.outcome is Result.UNKNOWN else verdict.outcome.half_points(record.color),
         Ending.STANDING if is_standing else Ending.FORFEIT if verdict.forfeit else Ending.RESULT,
         round(expected_score(scores[-1], params.slope), 3) if scores else None,
-        peers_id(opponent, theirs, record.time_control),
+        peers_id(opponent_of(record), theirs, record.time_control),
         gap * math.log(10) / 400,
-        zlib.crc32(repr(record.line).encode()) >> 1,
+        zlib.crc32("".join([record.line.fen or "", *record.line.moves]).encode()) >> 1,
     )

@@ -22,12 +22,12 @@ def name_id(name: str) -> int:
     return (zlib.crc32(words.encode(errors="replace")) >> 1) + 1 if words else ANYONE
 
 
-def peers_id(name: str, rating: int | None, time_control: str) -> int:
+def peers_id(opponent: int, rating: int | None, time_control: str) -> int:
     """Rated opponents go in bands, so that one who comes once has a par too."""
     found = _CLOCK.search(time_control)
     seconds = float(found[1]) + MOVES_TO_GO * float(found[2] or 0) if found else 0
     speed = round(math.log(seconds, _SPEED_STEP)) if seconds else None
-    return name_id(f"{speed} {rating // _RATING_BAND if rating else name}")
+    return name_id(f"{speed} {rating // _RATING_BAND if rating else opponent}")
 
 
 @lru_cache(maxsize=256)
@@ -48,6 +48,11 @@ class Context(NamedTuple):
     def of(cls, opponent: str, engine: str, effort: int, is_weakened: bool = False) -> Self:
         """A weakened engine replays none of its full-strength moves."""
         return cls(name_id(opponent), _WEAKENED if is_weakened else engine_family(engine), effort)
+
+    def in_words(self) -> str:
+        nodes = round(self.effort, 2 - len(str(self.effort)))
+        size = f"searches of about {nodes:,} nodes" if nodes else "the smallest search"
+        return f"{self.engine or 'any engine'}, in place of {size}"
 
 
 ANY_CONTEXT = Context()

@@ -47,6 +47,7 @@ class Visit(NamedTuple):
     """The same for two games with the same moves."""
     budget: int = 0
     """The effort that the limits allowed for this move."""
+    is_book_move: bool = False
     is_turning: bool = False
     """The game was lost, at this move or before it."""
     search: Search | None = None
@@ -84,9 +85,21 @@ class MoveStats(NamedTuple):
     lead_on_book: float
     lead_on_thinker: float
     """Its `Lead`."""
+    sharpness: int
+    """How many times over a gap to the position's best searched move counts."""
     is_losing: bool
     kept: Mapping[str, int]
     """The largest search that chose or listed it, by engine."""
+
+
+class Prepared(NamedTuple):
+    """What a move is worth against an opponent whose games or book we have read."""
+
+    gain: float
+    lead: float
+
+
+REPERTOIRE, FALLBACK = "repertoire", "fallback"
 
 
 class Evidence(NamedTuple):
@@ -97,6 +110,11 @@ class Evidence(NamedTuple):
     stats: MoveStats | None = None
     against: Record | None = None
     """Our games against the opponent at hand."""
+    prepared: Prepared | None = None
+    search: Search | None = None
+    """The largest that was imported."""
+    layer: str = ""
+    """Its kind and its name, if the move comes from one."""
 
     @property
     def is_imported(self) -> bool:
@@ -106,6 +124,11 @@ class Evidence(NamedTuple):
     def found_by(self) -> str | None:
         kept = self.stats.kept if self.stats else {}
         return "analysis" if ANALYSIS in kept else "play" if kept else None
+
+    @property
+    def mark_name(self) -> str | None:
+        """A repertoire's moves are preferred too, but that goes without saying."""
+        return None if self.layer and self.mark == Mark.PREFER else MARK_NAMES[self.mark]
 
     @property
     def is_losing(self) -> bool:

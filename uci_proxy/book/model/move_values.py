@@ -34,23 +34,27 @@ def with_stats(
     children: Mapping[str, NodeValue],
     pars: Mapping[int, Par],
     params: ModelParams,
+    theory_games: int = 0,
 ) -> dict[str, Evidence]:
     """A position's evidence, from its games, newest first, and the positions after its moves."""
     played, imported = by_move(visits), priors(moves, 0, Policy().imported_cap, params)
-    searches = (visit.search for visit in visits if visit.search and visit.search.asked)
+    searches = [visit.search for visit in visits if visit.search and visit.search.asked]
+    searches += [own.search for own in moves.values() if own.search]
     largest = max(searches, key=lambda search: search.effort, default=None)
-    found = {}
+    # Variety is worth its price only in positions that an opponent sees often.
+    rarity = params.varied_games / max(theory_games, 1)
+    found, sharpness = {}, max(1, min(round(math.sqrt(rarity)), params.most_sharpness))
     for move in sorted({*moves, *played, *(analysis.scores if analysis else ())}):
         own = played.get(move, [])
         prior = imported[move].score if move in imported else 0.5
-        in_games = [visit.search for visit in own if visit.search]
+        known = moves.get(move, _NEW_MOVE)
+        in_games = list(filter(None, [known.search, *(visit.search for visit in own)]))
         view = evaluation(move, prior, analysis, in_games, largest, params)
         child = children.get(move, _NO_CHILD)
         met, predicted = (backed_up(view, part) or Belief(prior) for part in child[:2])
         opponents = len({visit.opponent for visit in own if visit.exit is not None}) or 1
         score = min(met.score, predicted.score + params.windfall * math.sqrt(opponents))
-        # Evaluations share their errors, so their weight has a ceiling.
-        games = met.games and 1 / (1 / met.games + 1 / params.most_games)
+        games = _under_ceiling(met.games, params)
         record, draws = record_of(own, score, pars, params, pooled=True)
         belief = with_results(Belief(score, games), score, record, params)
         kept = _kept(move, analysis, in_games)
@@ -59,10 +63,26 @@ def with_stats(
         seen = view.score if view and (in_games or kept) else None
         stats = MoveStats(
             *(*belief, score, games, record.games, draws, record.exit, seen),
-            *(met.score - score, *child.lead, record.is_losing, kept),
+            *(met.score - score, *child.lead, sharpness, record.is_losing, kept),
         )
-        found[move] = moves.get(move, _NEW_MOVE)._replace(stats=stats if belief.games else None)
+        # Most moves of a game are no book moves, and lead to nothing that the choice would read.
+        matters = known.is_imported or games or record.is_losing or any(v.is_book_move for v in own)
+        found[move] = known._replace(stats=stats if belief.games and matters else None)
     return found
+
+
+def _under_ceiling(games: float, params: ModelParams) -> float:
+    """Evaluations share their errors."""
+    return games and 1 / (1 / games + 1 / params.most_games)
+
+
+def stats_of(search: Search, params: ModelParams) -> MoveStats:
+    """What `with_stats` makes of a move of which only an imported search is known."""
+    [cp] = search.scores.values()
+    score = expected_score(cp, params.slope)
+    games = _under_ceiling(search_games(search.effort, params), params)
+    kept = {ANALYSIS: search.effort}
+    return MoveStats(score, games, score, games, 0, 0, None, score, 0, 0, 0, 1, False, kept)
 
 
 def evaluation(
@@ -123,6 +143,6 @@ def _kept(move: str, analysis: Search | None, in_games: Iterable[Search]) -> dic
     for search in in_games:
         if search.asked:
             # However little it spent, that is what this engine makes of such limits.
-            family = engine_family(search.engine)
+            family = search.engine and engine_family(search.engine)
             kept[family] = max(kept.get(family, 0), search.effort, search.asked)
     return kept

@@ -48,7 +48,11 @@ class ModelParams(NamedTuple):
     saved_move: float = 0.007
     saved_effort: int = 100_000
     """The worth of a book move that the opponent has to think about, up to this effort. Fitted."""
-    windfall: float = 0.006
+    varied_games: int = 50_000
+    most_sharpness: int = 4
+    """A gap counts once where the theory table has so many games, and more in rarer positions, by
+    the root of their rarity. Ablated."""
+    windfall: float = 0.003
     """Met mistakes raise a move for strangers by this, times the root of their makers. World."""
     unforeseen_visits: float = 1.0
     """The weight of the replies that nobody has played yet, beside one that was played. Ablated."""
@@ -59,6 +63,8 @@ class ModelParams(NamedTuple):
 
     half_life: float = 64.0
     """In later games with the same move, or for a reply through the same position. World."""
+    scouting_half_life: float = 32.0
+    """In later games with the same colour, of an opponent that we prepare for. World."""
     forfeit_weight: float = 0.1
     """A loss on time says little about the opening. World."""
     surprise: float = 6.0

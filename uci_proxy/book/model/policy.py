@@ -16,6 +16,9 @@ class Policy(NamedTuple):
     traps: bool = False
     trap_depth: int = 5
     """How deep an opponent looks that has no stored profile."""
+    repertoire: str = ""
+    fallback: str = ""
+    """The paths of the layers, as the options give them."""
 
     def between(self, rating: int | None, their_rating: int | None) -> Self:
         """A draw is worth to us what the ratings promise to the opponent."""

@@ -5,7 +5,7 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from uci_proxy.book.model.context import ANY_CONTEXT, Context
-from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Record
+from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Prepared, Record
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.results import against
@@ -51,7 +51,7 @@ def priors(
     """Before any game of ours: for the preferred moves, or else the common enough ones."""
     wins, draws, losses = _NEUTRAL
     most, heaviest, preferred = 0, 0.0, False
-    for (won, drawn, lost), weight, mark, _, _ in moves.values():
+    for (won, drawn, lost), weight, mark, *_ in moves.values():
         wins, draws, losses = wins + won, draws + drawn, losses + lost
         if mark != _BAN:
             most, heaviest = max(most, won + drawn + lost), max(heaviest, weight)
@@ -59,11 +59,12 @@ def priors(
     total, size = wins + draws + losses, params.prior_games
     mean = (wins + draws / 2) / total
     found = {}
-    for move, ((won, drawn, lost), weight, mark, _, _) in moves.items():
+    for move, ((won, drawn, lost), weight, mark, *_) in moves.items():
         games = won + drawn + lost
         popularity = float(mark == _PREFER)
         if not preferred and mark != _BAN:
-            popularity = max(games and games / most, weight and weight / heaviest)
+            by_games, by_weight = games and games / most, weight and weight / heaviest
+            popularity = math.sqrt(by_games * by_weight) or by_games or by_weight
         if not popularity or popularity < frequency:
             continue
         # A rare move keeps the position's ratio of wins to draws, and loses more often.
@@ -82,7 +83,7 @@ def posteriors(
     listed = priors(moves, policy.frequency, policy.imported_cap, params)
     is_open = not listed or moves[next(iter(listed))].mark != _PREFER
     found, view = {}, None
-    for move, (_, _, mark, stats, record) in moves.items():
+    for move, (_, _, mark, stats, record, *_) in moves.items():
         prior = listed.get(move)
         is_trusted = stats and stands_in(stats.kept, context, params)
         if stats and is_trusted and stats.evaluation is not None:
@@ -135,7 +136,7 @@ def playable(
         return OutOfBook("every book move here would invite a repetition")
     sound = {move: own for move, own in known.items() if not moves[move].is_losing}
     if moves[next(iter(known))].mark == _PREFER:
-        return sound or known
+        return with_favour(sound or known, moves, params)
     if is_decided(view, params):
         return OutOfBook("the game is decided")
     if not sound:
@@ -148,23 +149,48 @@ def playable(
     return OutOfBook("every book move here scores worse than thinking")
 
 
+def with_favour(
+    known: dict[str, Posterior], moves: Mapping[str, Evidence], params: ModelParams
+) -> dict[str, Posterior]:
+    """A repertoire's weights are its author's wish, so they stay however much else is known."""
+    weights = {move: moves[move].weight for move in known if moves[move].layer}
+    heaviest = max(weights.values(), default=1.0)
+    return known | {
+        move: known[move].shifted(params.rarity_penalty * math.log(weight / heaviest))
+        for move, weight in weights.items()
+    }
+
+
 def with_leads(
     known: dict[str, Posterior],
     moves: Mapping[str, Evidence],
     context: Context,
     params: ModelParams,
 ) -> dict[str, Posterior]:
-    """A searched move is lowered by the book moves that it gives up, beside the best of them."""
+    """A searched move is lowered by the book moves that it gives up, beside the best of them; and
+    further by its sharpness, since playing a worse move would not make its evaluation better."""
     if len(known) < 2:
         return known
     thinking = 0.5 if context.is_thinking is None else context.is_thinking
-    leads = {
-        move: thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
-        for move in known
-        if (stats := moves[move].stats) and stats.kept
+    found, sharpness = {}, 1
+    for move in known:
+        _, _, _, stats, _, prepared, *_ = moves[move]
+        sharpness = max(sharpness, stats.sharpness if stats else 1)
+        if prepared and not context.is_thinking:
+            found[move] = prepared
+        elif stats and stats.kept:
+            lead = thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
+            found[move] = Prepared(0.0, lead)
+    worth = saved_move_worth(context, params)
+    longest = max((own.lead for own in found.values()), default=0.0)
+    values = {
+        m: known[m].score + gain + worth * (lead - longest) for m, (gain, lead) in found.items()
     }
-    worth, longest = saved_move_worth(context, params), max(leads.values(), default=0.0)
-    return known | {m: known[m].shifted(worth * (lead - longest)) for m, lead in leads.items()}
+    best = max(values.values(), default=0.0)
+    return known | {
+        move: known[move].shifted(best - sharpness * (best - value) - known[move].score)
+        for move, value in values.items()
+    }
 
 
 def avoided(moves: Mapping[str, Evidence], params: ModelParams) -> tuple[tuple[str, float], ...]:

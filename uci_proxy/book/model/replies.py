@@ -10,6 +10,17 @@ from uci_proxy.stats.choice import Skill
 from uci_proxy.stats.swing import distances
 
 Shares = Mapping[str, float]
+_BY_ITSELF = 0.35
+"""How far theory also predicts an engine that thinks. Its search is no copy of our analysis."""
+
+
+class Scouted(NamedTuple):
+    """A move of one opponent, in games against others or in its book."""
+
+    weight: float
+    games: int
+    """0 for a move from its book."""
+    points: float
 
 
 class Prediction(NamedTuple):
@@ -22,9 +33,20 @@ class Prediction(NamedTuple):
 
     def shares(self, is_thinking: bool | None = None) -> dict[str, float]:
         """Where only one of the two is known, it is the best guess at the other."""
-        booked = self.in_book * {None: 0.5, False: 1.0, True: 0.0}[is_thinking]
+        booked = (
+            self.in_book * {False: 1.0, None: (1 + _BY_ITSELF) / 2, True: _BY_ITSELF}[is_thinking]
+        )
         booked = booked if self.by_thinking else 1.0
         return mixed((booked, self.from_book), (1 - booked, self.by_thinking))
+
+    def of_player(self, scouted: Mapping[str, Scouted], params: ModelParams) -> "Prediction":
+        """For an opponent whose repertoire is known. Beyond it, it thinks."""
+        if not scouted:
+            return self._replace(in_book=0.0)
+        games = sum(own.games for own in scouted.values())
+        weights = mixed((1, {move: own.weight for move, own in scouted.items()}))
+        in_book = games / (games + params.unforeseen_visits) if games else 1.0
+        return Prediction(weights, self.shares(), in_book)
 
 
 def mixed(*parts: tuple[float, Shares]) -> dict[str, float]:

@@ -16,6 +16,8 @@ _WINDOW = 512
 """Only this many of the latest games through a position are read, which bounds a game's cost."""
 
 
+_FEW_VISITS = 16
+_FIRST_PARENT = "SELECT position FROM cache_links WHERE child = ?"
 _GRAIN = 30_000
 """Node values are whole multiples of its inverse, so that a score takes two bytes."""
 
@@ -29,7 +31,7 @@ class Node(NamedTuple):
 def visit_row(started: float, game: int, node: Node, visit: Visit) -> tuple[object, ...]:
     own = visit.search
     search = (own.scores[visit.move], own.effort, own.asked, own.engine) if own else (None,) * 4
-    return (*node, started, game, *visit[:-1], *search)
+    return node + (started, game) + visit[:-1] + search  # noqa: RUF005 - twice as fast
 
 
 def remove_visits(book: Book, started: float, game: int, nodes: Iterable[Node]) -> None:
@@ -40,8 +42,8 @@ def remove_visits(book: Book, started: float, game: int, nodes: Iterable[Node]) 
 
 
 def latest_visits(book: Book, node: Node, opponent: int = ANYONE) -> list[Visit]:
-    """Newest first. With an `opponent`, at our turn."""
-    wanted = "ours AND opponent = ?" if opponent else "ours = ?"
+    """Newest first."""
+    wanted = f"{'ours' if node.ours else 'NOT ours'} AND opponent = ?" if opponent else "ours = ?"
     rows = book.db.execute(
         f"SELECT {', '.join(Visit._fields[:-1])}, score, effort, asked, engine"
         f" FROM cache_visits WHERE position = ? AND {wanted}"
@@ -54,6 +56,28 @@ def latest_visits(book: Book, node: Node, opponent: int = ANYONE) -> list[Visit]
 def _search(row: Sequence[Any]) -> Search:
     score, effort, asked, engine = row[-4:]
     return Search(engine, effort, 0, {row[0]: score}, None, asked)
+
+
+def is_visited(book: Book, position: int) -> bool:
+    query = "SELECT 1 FROM cache_visits WHERE position = ? AND ours = 1"
+    return bool(book.db.execute(query, (position,)).fetchone())
+
+
+def worth_caching(book: Book, nodes: Sequence[Node]) -> list[Node]:
+    """Of nodes where only results have changed, those with values, or with many games."""
+    found = book.db.execute(
+        "WITH own (position, ours) AS (SELECT json_extract(value, '$[0]'),"
+        " json_extract(value, '$[1]') FROM json_each(?)) SELECT * FROM own WHERE EXISTS"
+        " (SELECT 1 FROM cache_node_values WHERE position = own.position AND ours = own.ours)"
+        " OR EXISTS (SELECT 1 FROM cache_links AS links CROSS JOIN cache_node_values AS nodes"
+        " ON nodes.position = child AND nodes.ours != own.ours WHERE links.position = own.position)"
+        " OR ours AND (EXISTS (SELECT 1 FROM cache_move_stats WHERE position = own.position)"
+        " OR EXISTS (SELECT 1 FROM imported_searches WHERE position = own.position)"
+        " OR (SELECT 1 FROM cache_visits WHERE position = own.position AND ours = 1"
+        f" LIMIT 1 OFFSET {_FEW_VISITS}))",
+        (json.dumps(nodes),),
+    )
+    return [Node(position, bool(ours)) for position, ours in found]
 
 
 def tallies_at(book: Book, node: Node, opponent: int = ANYONE) -> dict[str, list[Tally]]:
@@ -84,7 +108,7 @@ def all_pars(book: Book) -> dict[int, Par]:
 
 
 def parents(book: Book, node: Node) -> list[Node]:
-    rows = book.db.execute("SELECT position FROM cache_links WHERE child = ?", (node.position,))
+    rows = book.db.execute(_FIRST_PARENT, (node.position,))
     return [Node(position, not node.ours) for (position,) in rows]
 
 
@@ -107,18 +131,51 @@ def _node_value(row: Sequence[Any]) -> NodeValue:
     return NodeValue(Value(*numbers[:3]), Value(*numbers[3:6]), Lead(*numbers[6:]))
 
 
+def _in_grains(value: NodeValue) -> list[int]:
+    return [round(_GRAIN * own) for part in value for own in part]
+
+
+def as_stored(value: NodeValue | None) -> NodeValue | None:
+    return value and _node_value(_in_grains(value))
+
+
 def put_node_value(book: Book, node: Node, value: NodeValue | None) -> None:
     book.db.execute("DELETE FROM cache_node_values WHERE position = ? AND ours = ?", node)
-    if value:
-        numbers = (round(_GRAIN * own) for part in value for own in part)
-        book.insert("cache_node_values", [(*node, *numbers)])
+    book.insert("cache_node_values", [(*node, *_in_grains(value))] if value else ())
 
 
-def put_move_stats(book: Book, position: int, stats: Mapping[str, MoveStats]) -> None:
-    book.db.execute("DELETE FROM cache_move_stats WHERE position = ?", (position,))
+def ply_of(book: Book, position: int) -> int:
+    """By any one way that leads there. It only sets the order of a back-up."""
+    seen = {position}
+    while row := book.db.execute(_FIRST_PARENT, (position,)).fetchone():
+        if (position := row[0]) in seen:
+            break
+        seen.add(position)
+    return len(seen) - 1
+
+
+def imports_by_position(book: Book) -> dict[int, str]:
+    """What was imported for each position of the graph, as a text to compare."""
+    parts = " || ".join(
+        f"ifnull((SELECT group_concat({columns}) FROM {table} WHERE position = own.position), '')"
+        for table, columns in (
+            ("imported", "move || wins || '/' || draws || '/' || losses"),
+            ("borrowed", "move || source || weight"),
+            ("imported_searches", "move || score || '/' || effort"),
+            ("marks", "move || mark"),
+        )
+    )
+    graph = "SELECT position FROM cache_node_values UNION SELECT position FROM cache_visits"
+    return dict(book.db.execute(f"SELECT position, {parts} FROM ({graph}) AS own"))
+
+
+def put_move_stats(book: Book, position: int, stats: Mapping[str, MoveStats]) -> bool:
+    """Whether they replace others."""
+    old = book.db.execute("DELETE FROM cache_move_stats WHERE position = ?", (position,)).rowcount
     kept = {move: json.dumps(own.kept, sort_keys=True) for move, own in stats.items()}
     rows = [(position, move, *map(_short, own[:-1]), kept[move]) for move, own in stats.items()]
     book.insert("cache_move_stats", rows)
+    return bool(old)
 
 
 def _short(value: object) -> object:

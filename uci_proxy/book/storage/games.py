@@ -64,6 +64,15 @@ def holder(book: Book, claim: str, color: chess.Color) -> StoredGame | None:
     return next(iter(list(found)), None)
 
 
+def is_claimed(book: Book, claim: str, color: chess.Color) -> bool:
+    query = "SELECT 1 FROM games WHERE pgn_id = ? AND color = ?"
+    return bool(book.db.execute(query, (claim, chess.COLOR_NAMES[color])).fetchone())
+
+
+def has_unconfirmed(book: Book) -> bool:
+    return bool(book.count("(SELECT 1 FROM games WHERE NOT confirmed LIMIT 1)"))
+
+
 def unconfirmed(
     book: Book, hints: Sequence[str], color: chess.Color, settled: bool
 ) -> list[GameRecord]:

@@ -17,14 +17,28 @@ class Outcome(NamedTuple):
     """Ours. None after a forfeit, or without a result."""
     standing: float | None
     """Ours, for a game of which only that is known."""
+    engine: str
+    """Ours. For a game from PGN alone, our name there."""
+    rating: int | None
+    """The opponent's."""
+
+
+_STEM = "substr(uid, 1, length(uid) - 5)"
+_SELF_PLAY = f"{_STEM} || iif(color = 'white', 'black', 'white') IN (SELECT uid FROM games)"
+"""Both sides' records of one game differ only in the end of their uid."""
+
+
+def count_self_play(book: Book) -> int:
+    return book.count(f"games WHERE color = 'white' AND {_SELF_PLAY}")
 
 
 def outcomes(book: Book) -> list[Outcome]:
-    """Oldest first."""
+    """Oldest first, without games against itself."""
     rows = book.db.execute(
         "SELECT id, color = 'white', iif(pgn_opponent = '', opponent, pgn_opponent), source,"
-        " iif(forfeit, '*', result), iif(source = 'inferred', standing, '*')"
-        " FROM games WHERE NOT weakened ORDER BY started, id"
+        " iif(forfeit, '*', result), iif(source = 'inferred', standing, '*'),"
+        " iif(engine = '', player, engine), opponent_rating"
+        f" FROM games WHERE NOT weakened AND NOT {_SELF_PLAY} ORDER BY started, id"
     )
     points = {
         (result.value, color): result.half_points(color) / 2
@@ -32,9 +46,16 @@ def outcomes(book: Book) -> list[Outcome]:
         for color in (True, False)
     }
     return [
-        Outcome(row, is_white, opponent, source, *(points.get((own, is_white)) for own in ends))
-        for row, is_white, opponent, source, *ends in rows
+        Outcome._make((*row[:4], *(points.get((own, row[1])) for own in row[4:6]), *row[6:]))
+        for row in rows
     ]
+
+
+def latest_losses(book: Book, count: int) -> list[GameRecord]:
+    """Of the games that we played ourselves, newest first."""
+    lost = "ifnull(nullif(result, '*'), standing) = iif(color = 'white', '0-1', '1-0')"
+    rows = f"SELECT id FROM games WHERE {lost} AND notes != '{{}}' AND NOT (forfeit OR weakened)"
+    return games_where(book, f"id IN ({rows} ORDER BY started DESC LIMIT ?)", count)[::-1]
 
 
 def games_of(book: Book, wanted: list[Outcome]) -> list[GameRecord]:

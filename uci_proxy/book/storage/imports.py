@@ -5,15 +5,18 @@ are always those of all kept games. So no import or merge can count a game twice
 """
 
 import contextlib
+import functools
+import hashlib
 import itertools
-import random
 import struct
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from uci_proxy.book.storage.store import Book
-from uci_proxy.game.packed import UNCOUNTED
+from uci_proxy.game.line import Line
+from uci_proxy.game.packed import UNCOUNTED, unpack_move
 from uci_proxy.game.result import Tally
 
 OpeningRow = tuple[int, int, bytes, str | None, int | None, int | None]
@@ -21,6 +24,29 @@ OpeningRow = tuple[int, int, bytes, str | None, int | None, int | None]
 BorrowedRow = tuple[int, str, int, float, int, int, int]
 """The position, the move, the source, and a weight or counts. Those of different sources add up."""
 Counts = tuple[int, str, int, int, int]
+SearchRow = tuple[int, str, int, int, int]
+"""The position, the move, its score, and the search's effort and depth."""
+
+
+class Import(NamedTuple):
+    id: int
+    name: str
+    stored: float
+    games: int
+    moves: int
+    """From another book or a repertoire."""
+    searches: int
+
+
+_SHARING = """
+CREATE TEMP TRIGGER IF NOT EXISTS sharing BEFORE INSERT ON imported_games BEGIN
+    INSERT OR IGNORE INTO shared_games SELECT id, ifnull(import_id, 0), moves FROM imported_games
+        WHERE (id = new.id OR identity = new.identity) AND import_id IS NOT new.import_id;
+    INSERT OR IGNORE INTO shared_games SELECT id, ifnull(new.import_id, 0), new.moves
+        FROM imported_games
+        WHERE (id = new.id OR identity = new.identity) AND import_id IS NOT new.import_id;
+END"""
+"""A game that several imports bring is kept as each brought it, so that one can be taken back."""
 
 
 def add_opening_rows(book: Book, rows: Sequence[OpeningRow]) -> int:
@@ -32,12 +58,56 @@ def add_opening_rows(book: Book, rows: Sequence[OpeningRow]) -> int:
             ((row[4], row[0]) for row in rows if row[4] is not None),
         )
     book.db.create_function("joined", 2, _joined, deterministic=True)
-    return book.db.executemany(
+    if book.count("imports") or book.count("(SELECT 1 FROM imported_games WHERE import_id ISNULL)"):
+        book.db.execute(_SHARING)
+    added = book.db.executemany(
         "INSERT INTO imported_games VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
         " SET moves = joined(moves, excluded.moves)"
         " WHERE moves != excluded.moves AND moves != joined(moves, excluded.moves)",
         rows,
     ).rowcount
+    book.db.execute("DROP TRIGGER IF EXISTS sharing")
+    return added
+
+
+def remove_import(book: Book, import_id: int) -> None:
+    """The counts are left for the caller to bring up to date."""
+    run, shared = book.db.execute, "SELECT game FROM shared_games WHERE import_id = ?"
+    for (game,) in run(shared, (import_id,)).fetchall():
+        run("DELETE FROM shared_games WHERE game = ? AND import_id = ?", (game, import_id))
+        if rest := run(
+            "SELECT import_id, moves FROM shared_games WHERE game = ?", (game,)
+        ).fetchall():
+            kept = functools.reduce(_joined, (moves for _, moves in rest)), rest[0][0] or None, game
+            run("UPDATE imported_games SET moves = ?, import_id = ? WHERE id = ?", kept)
+    for rows in ("imported_games WHERE import_id", "imported_searches WHERE import_id"):
+        run(f"DELETE FROM {rows} = ?", (import_id,))
+    run("DELETE FROM borrowed WHERE source = ?", (import_id,))
+    run("DELETE FROM imports WHERE id = ?", (import_id,))
+
+
+def games_by_threshold(book: Book) -> dict[int, list[int]]:
+    """The ids of the games, by the `min_games` of the imports that brought them."""
+    found: dict[int, list[int]] = {}
+    for game, min_games in book.db.execute(
+        "SELECT own.id, ifnull(min_games, 1) FROM (SELECT id, import_id FROM imported_games"
+        " UNION SELECT * FROM (SELECT game, import_id FROM shared_games)) AS own"
+        " LEFT JOIN imports ON imports.id = import_id ORDER BY 1"
+    ):
+        found.setdefault(min_games, []).append(game)
+    return found
+
+
+def replace_counts(book: Book, counts: Iterable[Counts]) -> None:
+    """Of the moves that the book has, only these stay."""
+    book.db.execute("CREATE TEMP TABLE staying (position, move, wins, draws, losses)")
+    book.insert("staying", counts)
+    book.db.execute(
+        "DELETE FROM staying WHERE (position, move) NOT IN (SELECT position, move FROM imported)"
+    )
+    book.db.execute("DELETE FROM imported")
+    book.db.execute("INSERT OR IGNORE INTO imported SELECT * FROM staying")
+    book.db.execute("DROP TABLE staying")
 
 
 def _joined(first: bytes, second: bytes) -> bytes:
@@ -67,15 +137,30 @@ def put_counts(book: Book, admitted: Iterable[Counts], others: Iterable[Counts])
     book.db.executemany(f"UPDATE imported {change} AND position = ?1 AND move = ?2", others)
 
 
-def borrow(book: Book, rows: Iterable[BorrowedRow], import_id: int | None = None) -> int:
-    """Returns how many rows were given. Giving one again changes nothing."""
+def borrow(book: Book, rows: Iterable[BorrowedRow], source: int | None = None) -> int:
+    """Under `source`, or else their own. Returns how many were given. A repeat changes nothing."""
     given = itertools.count()
     book.db.executemany(
-        "INSERT INTO borrowed VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        f"INSERT INTO borrowed VALUES (?1, ?2, {source or '?3'}, ?4, ?5, ?6, ?7)"
         " ON CONFLICT DO UPDATE SET weight = ?4 WHERE weight < ?4",
-        ((*row, import_id)[:8] for row, _ in zip(rows, given, strict=False)),
+        (row for row, _ in zip(rows, given, strict=False)),
     )
     return next(given)
+
+
+def borrow_all(book: Book, name: str, rows: Sequence[BorrowedRow]) -> int:
+    """As one import, which its rows identify."""
+    with importing(book, name, digest_id(repr(rows).encode())) as import_id:
+        return borrow(book, rows, import_id)
+
+
+def put_searches(book: Book, rows: Iterable[SearchRow], import_id: int) -> None:
+    """Of two for one move, the larger stays."""
+    book.db.executemany(
+        f"INSERT INTO imported_searches VALUES (?1, ?2, {import_id:d}, ?3, ?4, ?5) ON CONFLICT"
+        " DO UPDATE SET (score, effort, depth) = (?3, ?4, ?5) WHERE (?4, ?3) > (effort, score)",
+        rows,
+    )
 
 
 def weighted(position: int, move: str, weight: float) -> BorrowedRow:
@@ -87,18 +172,71 @@ def tallied(position: int, move: str, source: int, tally: Tally) -> BorrowedRow:
     return position, move, source, 0.0, *tally
 
 
+def digest_id(contents: bytes) -> int:
+    """The same contents are the same import, also in another book."""
+    return int.from_bytes(hashlib.sha256(contents).digest()[:4], signed=True) or 1
+
+
+def file_id(path: Path) -> int:
+    """Books of formats 1 and 2 name the sources of their counts so."""
+    with path.open("rb") as file:
+        return int.from_bytes(hashlib.file_digest(file, "sha256").digest()[:8], signed=True)
+
+
 @contextlib.contextmanager
-def importing(book: Book, name: str) -> Iterator[int]:
+def importing(book: Book, name: str, import_id: int, min_games: int = 1) -> Iterator[int]:
     """Yields the import's id. One that brings nothing is not listed."""
-    import_id, changes = random.SystemRandom().getrandbits(47), book.db.total_changes
+    changes = book.db.total_changes
     yield import_id
     if book.db.total_changes > changes:
-        book.insert("imports", [(import_id, name, time.time())])
+        book.insert("imports", [(import_id, name, time.time(), min_games)])
+    book.db.execute(
+        "UPDATE imports SET min_games = ?2 WHERE id = ?1 AND min_games > ?2", (import_id, min_games)
+    )
+
+
+def all_imports(book: Book) -> list[Import]:
+    """Oldest first."""
+    return [
+        Import(*row)
+        for row in book.db.execute(
+            "WITH games AS (SELECT id, import_id FROM imported_games"
+            " UNION SELECT game, import_id FROM shared_games)"
+            " SELECT id, name, stored, ifnull(games, 0), ifnull(moves, 0), ifnull(searches, 0)"
+            " FROM imports"
+            " LEFT JOIN (SELECT import_id AS id, count(*) AS games FROM games GROUP BY 1)"
+            " USING (id)"
+            " LEFT JOIN (SELECT source AS id, count(*) AS moves FROM borrowed GROUP BY 1)"
+            " USING (id)"
+            " LEFT JOIN (SELECT import_id AS id, count(*) AS searches FROM imported_searches"
+            " GROUP BY 1) USING (id) ORDER BY stored"
+        )
+    ]
+
+
+def search_source(book: Book, position: int, move: str) -> str:
+    """The import that brought the move's largest search."""
+    row = book.db.execute(
+        "SELECT name FROM imported_searches JOIN imports ON id = import_id"
+        " WHERE position = ? AND move = ? ORDER BY effort DESC",
+        (position, move),
+    ).fetchone()
+    return str(row[0]) if row else ""
 
 
 def count_book_moves(book: Book) -> int:
-    only_borrowed = (
-        "(SELECT position, move FROM borrowed EXCEPT SELECT position, move FROM imported"
-        " WHERE EXISTS (SELECT 1 FROM borrowed))"
+    others = (
+        "(SELECT position, move FROM borrowed UNION SELECT position, move FROM imported_searches)"
+        " AS own WHERE NOT EXISTS"
+        " (SELECT 1 FROM imported WHERE (position, move) = (own.position, own.move))"
     )
-    return book.count("imported") + book.count(only_borrowed)
+    return book.count("imported") + book.count(others)
+
+
+def opening_starts(book: Book) -> Iterator[Line]:
+    """Where the counted moves begin in the games that were set up, or had moves imposed."""
+    for fen, blob in book.db.execute(
+        "SELECT fen, moves FROM imported_games WHERE fen NOTNULL OR substr(moves, 2, 1) >= x'80'"
+    ).fetchall():
+        codes = itertools.takewhile(UNCOUNTED.__and__, struct.unpack(f"<{len(blob) // 2}H", blob))
+        yield Line(fen, tuple(unpack_move(code & ~UNCOUNTED) for code in codes), True)

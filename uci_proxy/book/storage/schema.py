@@ -204,7 +204,28 @@ _VERSION_3 = """
 DROP TABLE learned; DROP TABLE visits; DROP TABLE calibration;
 DROP TABLE links; DROP TABLE outlooks; DROP TABLE experience;
 CREATE TABLE stamp (main TEXT NOT NULL, token TEXT NOT NULL, next TEXT NOT NULL);
-CREATE TABLE imports (id INTEGER PRIMARY KEY, name TEXT NOT NULL, stored REAL NOT NULL);
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, stored REAL NOT NULL, min_games INTEGER NOT NULL
+);
+CREATE TABLE shared_games (
+    game INTEGER NOT NULL, import_id INTEGER NOT NULL, moves BLOB NOT NULL,
+    PRIMARY KEY (game, import_id)
+) WITHOUT ROWID;
+CREATE TABLE imported_searches (
+    position INTEGER NOT NULL, move TEXT NOT NULL, import_id INTEGER NOT NULL,
+    score INTEGER NOT NULL, effort INTEGER NOT NULL, depth INTEGER NOT NULL,
+    PRIMARY KEY (position, move, import_id)
+) WITHOUT ROWID;
+CREATE TABLE scouted_names (opponent INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE scouted_games (
+    opponent INTEGER NOT NULL, id TEXT NOT NULL, is_white INTEGER NOT NULL, started REAL NOT NULL,
+    half_points INTEGER, imposed_plies INTEGER NOT NULL, moves TEXT NOT NULL,
+    PRIMARY KEY (opponent, id, is_white)
+);
+CREATE TABLE scouted_moves (
+    opponent INTEGER NOT NULL, position INTEGER NOT NULL, move TEXT NOT NULL, weight REAL NOT NULL,
+    PRIMARY KEY (opponent, position, move)
+) WITHOUT ROWID;
 CREATE TABLE joined_games (uid TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE score_sides (engine TEXT PRIMARY KEY, is_whites INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE pgn_sources (path BLOB PRIMARY KEY) WITHOUT ROWID;
@@ -219,10 +240,11 @@ ALTER TABLE games ADD opponent_rating INTEGER;
 ALTER TABLE games ADD event TEXT NOT NULL DEFAULT '';
 ALTER TABLE analysis ADD nodes INTEGER;
 ALTER TABLE analysis ADD asked INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE analysis ADD made INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE imported_games ADD identity INTEGER;
 ALTER TABLE imported_games ADD import_id INTEGER;
-ALTER TABLE borrowed ADD import_id INTEGER;
 ALTER TABLE pgn_recent ADD targets TEXT NOT NULL DEFAULT '';
+CREATE INDEX unconfirmed_games ON games (id) WHERE NOT confirmed;
 CREATE UNIQUE INDEX imported_games_by_identity ON imported_games (identity);
 UPDATE games SET
     result = iif(source = 'inferred', '*', result),
@@ -256,7 +278,8 @@ CACHE = """
 CREATE TABLE cache_version (version INTEGER NOT NULL);
 CREATE TABLE cache_visits (
     position, ours, started, game, move, opponent, half_points, ending, exit, peers, edge, line,
-    budget, is_turning, score, effort, asked, engine, PRIMARY KEY (position, ours, started, game)
+    budget, is_book_move, is_turning, score, effort, asked, engine,
+    PRIMARY KEY (position, ours, started, game)
 ) WITHOUT ROWID;
 CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
 CREATE TABLE cache_pars (peers INTEGER PRIMARY KEY, games, thousandths);
@@ -269,8 +292,14 @@ CREATE TABLE cache_node_values (
 ) WITHOUT ROWID;
 CREATE TABLE cache_move_stats (
     position, move, score, weight, backed_up, evaluation_games, result_games, draws, exit,
-    evaluation, windfall, lead_on_book, lead_on_thinker, is_losing, kept,
+    evaluation, windfall, lead_on_book, lead_on_thinker, sharpness, is_losing, kept,
     PRIMARY KEY (position, move)
+) WITHOUT ROWID;
+CREATE TABLE cache_scouted (
+    opponent, position, move, weight, games, points, PRIMARY KEY (opponent, position, move)
+) WITHOUT ROWID;
+CREATE TABLE cache_prepared (
+    position, opponent, move, gain, lead, PRIMARY KEY (position, opponent, move)
 ) WITHOUT ROWID;
 CREATE TABLE cache_opponent_records (
     position, opponent, move, surplus, games, exit, exits, is_losing,

@@ -13,6 +13,7 @@ from uci_proxy.book.model.params import PARAMS
 from uci_proxy.book.storage import log_owner
 from uci_proxy.book.storage.book_error import BookError, error_kind
 from uci_proxy.book.storage.disks import is_on_network
+from uci_proxy.book.storage.layers import NO_LAYERS
 from uci_proxy.book.storage.log_owner import sqlite_uri
 from uci_proxy.book.storage.schema import (
     APPLICATION_ID,
@@ -39,7 +40,7 @@ class Book:
     def __init__(self, path: Path, mode: str, wait: float) -> None:
         self.path, self._file, self._mode, self._wait = path, path.resolve(), mode, wait
         self.db = _connect(self._file, mode, wait)
-        self.version, self.params = VERSION, PARAMS
+        self.version, self.params, self.layers = VERSION, PARAMS, NO_LAYERS
         self._state = log_owner.file_state(self._file)
         self._token: str | None = ""
         self._has_wal = self._has_written = self._is_closed = False
@@ -172,7 +173,9 @@ class Book:
 
     def insert(self, table: str, rows: Iterable[Sequence[object]], clash: str = "IGNORE") -> int:
         """Whole rows. Returns how many were taken."""
-        slots = ", ".join("?" for _ in self.db.execute(f'PRAGMA table_info("{table}")'))
+        slots = ", ".join(
+            "?" * len(self.db.execute(f'SELECT * FROM "{table}" LIMIT 0').description)
+        )
         statement = f'INSERT OR {clash} INTO "{table}" VALUES ({slots})'
         return self.db.executemany(statement, rows).rowcount
 

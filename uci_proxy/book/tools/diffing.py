@@ -3,13 +3,15 @@
 import functools
 import heapq
 import itertools
+from collections.abc import Callable
+from operator import itemgetter
 from typing import NamedTuple
 
 from uci_proxy.book.choose.explain import chances_at
 from uci_proxy.book.choose.selection import usual_context
 from uci_proxy.book.choose.walking import walk
 from uci_proxy.book.model.policy import Policy
-from uci_proxy.book.storage.evidence import all_evidence, evidence_at, listed_positions
+from uci_proxy.book.storage.evidence import all_rows, evidence_at, listed_positions
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move
 from uci_proxy.game.line import Line
@@ -30,16 +32,21 @@ class Change(NamedTuple):
 
 
 def differing_positions(first: Book, second: Book) -> set[int]:
+    """By what is stored for them, and by their games."""
     differing = set()
-    both = heapq.merge(all_evidence(first), all_evidence(second), key=lambda e: e[0] % 2**64)
-    for key, group in itertools.groupby(both, lambda entry: entry[0]):
-        versions = [moves for _, moves in group]
+    both = heapq.merge(all_rows(first), all_rows(second), key=lambda entry: entry[0] % 2**64)
+    for key, group in itertools.groupby(both, itemgetter(0)):
+        versions = [rows for _, rows in group]
         if len(versions) == 1 or versions[0] != versions[1]:
             differing.add(key)
-    return differing
+    visits = "SELECT position, count(*), total(half_points) FROM cache_visits WHERE ours GROUP BY 1"
+    changed = set(first.db.execute(visits)) ^ set(second.db.execute(visits))
+    return differing | {position for position, *_ in changed}
 
 
-def biggest_changes(first: Book, second: Book, policy: Policy, limit: int) -> list[Change]:
+def biggest_changes(
+    first: Book, second: Book, policy: Policy, limit: int, advance: Callable[[], None]
+) -> list[Change]:
     """Ranked by the shift times how often games come there."""
     known = listed_positions(first) | listed_positions(second)
     unvisited, context = differing_positions(first, second) & known, usual_context(second)
@@ -58,11 +65,10 @@ def biggest_changes(first: Book, second: Book, policy: Policy, limit: int) -> li
         return {text: max(*pair, _UNPLAYED_SHARE) for text, pair in both_at(position).items()}
 
     changes: list[Change] = []
-    for visit in itertools.islice(
-        walk(shares_at, known.__contains__, policy.depth), _MOST_POSITIONS
-    ):
+    for visit in itertools.islice(walk(shares_at, known, policy.depth), _MOST_POSITIONS):
         if not unvisited or (len(changes) == limit and visit.reach < _importance(changes[-1])):
             break
+        advance()
         if visit.position not in unvisited:
             continue
         unvisited.remove(visit.position)

@@ -27,19 +27,23 @@ def check_target(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def editing(path: Path, like: Path | None = None) -> Iterator[Update]:
-    """One transaction, during which proxies go on reading. A new book appears only when whole."""
+def editing(path: Path) -> Iterator[Update]:
+    """One transaction, during which proxies go on reading."""
     check_target(path)
-    if path.exists():
-        with Book.write(path) as book, updating(book) as update:
-            book.db.execute(_LARGE_CACHE)
+    with Book.write(path) if path.exists() else drafting(path) as book:
+        book.db.execute(_LARGE_CACHE)
+        with updating(book, is_exact=True) as update:
             yield update
-        return
+
+
+@contextlib.contextmanager
+def drafting(path: Path, like: Path | None = None) -> Iterator[Book]:
+    """A new book, which appears only when it is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with partial_file(path, like) as partial:
-        with Book.draft(partial) as book, updating(book) as update:
+        with Book.draft(partial) as book:
             book.db.execute(_LARGE_CACHE)
-            yield update
+            yield book
         if path.exists():
             raise BookError(path, "another program created it meanwhile. Repeat the command.")
         remove_logs(path)

@@ -1,17 +1,21 @@
 """Take games, analyses and rare moves out of a book. Each function returns how many."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import PureWindowsPath
 from typing import Any
 
 import sqlite_utils
 
-from uci_proxy.book.learn.update import Update, updating
-from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.ingest.openings import recount_remaining
+from uci_proxy.book.learn.update import Update, in_batches, updating
+from uci_proxy.book.model.context import name_id
+from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.games import all_games, find_game
+from uci_proxy.book.storage.imports import Import, all_imports, remove_import
+from uci_proxy.book.storage.scouting import is_scouted, remove_scouting
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.game_filter import GameFilter
 from uci_proxy.game.pgn_game import same_name
-from uci_proxy.game.record import GameRecord
 
 _RARE = """
 SELECT position, move FROM (
@@ -23,60 +27,85 @@ EXCEPT SELECT position, move FROM marks WHERE mark
 """
 
 
-@dataclass(frozen=True)
-class GameFilter:
-    """A game must meet every condition that is set."""
-
-    opponent: str = ""
-    engine: str = ""
-    since: float = -math.inf
-    before: float = math.inf
-
-    def matches(self, record: GameRecord) -> bool:
-        opponents = (record.opponent, record.pgn_opponent)
-        return (
-            (not self.opponent or any(same_name(self.opponent, name) for name in opponents))
-            and (not self.engine or same_name(self.engine, record.engine))
-            and self.since <= record.started < self.before
-        )
-
-
-def forget(book: Book, which: GameFilter, dry_run: bool = False) -> int:
-    with updating(book) as update:
-        uids = [(record.uid,) for record in all_games(book) if which.matches(record)]
-        _delete(update, {"games WHERE uid = ?": uids}, dry_run)
+def forget(
+    book: Book,
+    which: GameFilter,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] = lambda *_: None,
+) -> int:
+    """A run that is cut short can be repeated."""
+    uids = [record.uid for record in all_games(book) if which.matches(record)]
+    if not dry_run:
+        in_batches(book, uids, _remove_games, lambda done: progress(done, len(uids)))
     return len(uids)
 
 
-def forget_analyses(book: Book, engine: str, dry_run: bool = False) -> int:
-    """Those by one engine, or with no name all."""
+def _remove_games(update: Update, uids: list[str]) -> None:
+    update.remove_games([game for uid in uids if (game := find_game(update.book, uid))])
+
+
+def forget_analyses(book: Book, which: GameFilter, dry_run: bool = False) -> int:
+    """By their engine and their date. Tables of traps have no date, and count as the oldest."""
     with updating(book) as update:
         doomed = {
             f"{table} WHERE position = ?": [
                 (position,)
-                for position, name in book.db.execute(f"SELECT position, engine FROM {table}")
-                if not engine or same_name(engine, name)
+                for position, name, made in book.db.execute(f"SELECT {columns} FROM {table}")
+                if which.since <= made < which.before
+                and (not which.engine or same_name(which.engine, name))
             ]
-            for table in ("analysis", "depths")
+            for table, columns in (
+                ("analysis", "position, engine, made"),
+                ("depths", "position, engine, 0"),
+            )
         }
-        _delete(update, doomed, dry_run)
+        if any(doomed.values()) and not dry_run:
+            _delete(book, doomed)
+            update.rebuild()
     return sum(map(len, doomed.values()))
+
+
+def forget_import(book: Book, name: str, dry_run: bool = False) -> Import:
+    """By its name as it was typed, or by its file's name alone. The latest one of that name."""
+    known = all_imports(book)
+    wanted = PureWindowsPath(name)
+    found = [own for own in known if PureWindowsPath(own.name) == wanted]
+    found = found or [
+        own for own in known if PureWindowsPath(own.name).name.lower() == wanted.name.lower()
+    ]
+    if len({own.name for own in found}) != 1:
+        names = ", ".join(dict.fromkeys(own.name for own in found or known)) or "none"
+        problem = f"several imports are called '{name}'" if found else f"no import '{name}'"
+        raise BookError(book.path, f"{problem}. It has: {names}.")
+    if not dry_run:
+        with updating(book, is_exact=True) as update, update.importing():
+            remove_import(book, found[-1].id)
+            if found[-1].games:
+                recount_remaining(book)
+    return found[-1]
+
+
+def forget_preparation(book: Book, names: Sequence[str], dry_run: bool = False) -> int:
+    """What was read of an opponent. The analyses stay, since they serve against anyone."""
+    opponents = [own for own in map(name_id, names) if is_scouted(book, own)]
+    with book.transaction():
+        for opponent in () if dry_run else opponents:
+            remove_scouting(book, opponent)
+    return len(opponents)
 
 
 def prune(book: Book, min_games: int, dry_run: bool = False) -> int:
     """The moves imported from fewer games, unless we have played or marked them."""
-    with updating(book) as update:
+    with updating(book, is_exact=True) as update, update.importing():
         rare = book.db.execute(_RARE, (min_games,)).fetchall()
-        where = "{} WHERE position = ? AND move = ?"
-        _delete(update, {where.format(table): rare for table in ("imported", "borrowed")}, dry_run)
+        for table in () if dry_run else ("imported", "borrowed"):
+            _delete(book, {f"{table} WHERE position = ? AND move = ?": rare})
     if rare and not dry_run:
         sqlite_utils.Database(book.db).vacuum()
         book.bring_main_up_to_date()
     return len(rare)
 
 
-def _delete(update: Update, doomed: Mapping[str, Sequence[Any]], dry_run: bool) -> None:
-    if any(doomed.values()) and not dry_run:
-        for rows, keys in doomed.items():
-            update.book.db.executemany(f"DELETE FROM {rows}", keys)
-        update.rebuild()
+def _delete(book: Book, doomed: Mapping[str, Sequence[Any]]) -> None:
+    for rows, keys in doomed.items():
+        book.db.executemany(f"DELETE FROM {rows}", keys)

@@ -1,15 +1,16 @@
 """Merge books, so that a game in several counts once and their order does not matter."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import chess
 
 from uci_proxy.book.ingest.openings import recount
 from uci_proxy.book.learn import reconcile
-from uci_proxy.book.learn.current import read_up_to_date
-from uci_proxy.book.learn.update import Update
+from uci_proxy.book.learn.current import open_for_learning, read_up_to_date
+from uci_proxy.book.learn.preparation import prepare_for_all
+from uci_proxy.book.learn.update import Update, in_batches, updating
 from uci_proxy.book.storage import games
 from uci_proxy.book.storage.analyses import all_analyses
 from uci_proxy.book.storage.depth_tables import all_depths
@@ -18,57 +19,101 @@ from uci_proxy.book.storage.imports import add_opening_rows, borrow
 from uci_proxy.book.storage.marks import all_marks, merge_marks
 from uci_proxy.book.storage.partial import file_mode
 from uci_proxy.book.storage.profiles import all_profiles, put_profiles
+from uci_proxy.book.storage.scouting import SCOUTING_TABLES
 from uci_proxy.book.storage.store import Book
-from uci_proxy.book.tools.editing import editing
+from uci_proxy.book.tools.editing import check_target, drafting
 from uci_proxy.game.pgn_game import PgnGame
+from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Source
+from uci_proxy.game.search import Analysis
+
+Progress = Callable[[str, int, int], None]
+"""Takes a stage's name, how far it is, and its total."""
 
 _BATCH = 10_000
+_PLAIN_TABLES = (
+    *("imports", "shared_games", "imported_searches", "joined_games", "score_sides"),
+    *SCOUTING_TABLES,
+)
 _WORST_FIRST = [Source.UNKNOWN, Source.INFERRED, Source.PGN, Source.REPORTED, Source.RULES]
 
 
-def merge(out: Path, paths: Sequence[Path]) -> None:
-    """An `out` that exists is one more of the books."""
+def merge(out: Path, paths: Sequence[Path], progress: Progress = lambda *_: None) -> None:
+    """An `out` that exists is one more of the books. A merge that is cut short can be repeated."""
+    check_target(out)
     with contextlib.ExitStack() as stack:
         others = [p for p in paths if not (out.exists() and p.exists() and p.samefile(out))]
         sources = [stack.enter_context(read_up_to_date(path)) for path in others]
-        update = stack.enter_context(editing(out, like=min(paths, key=file_mode)))
-        book = update.book
-        # Games known only from PGN go in last, since another book may hold their true records.
-        added = {g.record.uid: g for g in games.stored_games(book) if reconcile.is_added(g.record)}
-        for uid in added:
-            update.remove_game(uid)
+        if out.exists():
+            book = stack.enter_context(open_for_learning(out))
+        else:
+            book = stack.enter_context(drafting(out, min(paths, key=file_mode)))
+            with book.transaction():
+                largest = max(sources, key=lambda source: source.path.stat().st_size)
+                book.copy_rows(largest)
+                sources.remove(largest)
         for source in sources:
             # One view of a book that proxies may be writing to.
             source.db.execute("BEGIN")
-            _merge_facts(update, source)
-            for game in games.stored_games(source):
-                if reconcile.is_added(game.record):
-                    added.setdefault(game.record.uid, game)
-                else:
-                    _merge_record(update, game)
-        for part in games.games_where(book, "uid IN joined_games"):
-            update.remove_game(part.uid)
-        for uid in sorted(added):
-            _merge_added(update, added[uid])
-        recount(book, None, None)
-        update.rebuild()
+            _merge_book(book, source, progress)
+        _drop_doubles(book)
 
 
-def _merge_facts(update: Update, source: Book) -> None:
-    book, rows = update.book, source.db.execute("SELECT * FROM imported_games")
+def _merge_book(book: Book, source: Book, progress: Progress) -> None:
+    with updating(book, is_exact=True) as update, update.importing():
+        _merge_imports(book, source)
+    analyses, played = source.count("analysis"), source.count("games")
+    in_batches(
+        book, all_analyses(source), _merge_analyses, lambda n: progress("Analyses", n, analyses)
+    )
+    in_batches(
+        book, games.stored_games(source), _merge_games, lambda n: progress("Games", n, played)
+    )
+    with updating(book) as update:
+        for _, depths in all_depths(source):
+            update.add_depths(depths)
+        prepare_for_all(book)
+
+
+def _merge_imports(book: Book, source: Book) -> None:
+    changes, rows = book.db.total_changes, source.db.execute("SELECT * FROM imported_games")
     while batch := rows.fetchmany(_BATCH):
         add_opening_rows(book, batch)
-    borrow(book, source.db.execute("SELECT * FROM borrowed"))
     # Of `imported`, only which moves are in the book; their counts follow from the games.
-    for table in ("imported", "imports", "joined_games", "score_sides"):
+    book.insert("imported", source.db.execute("SELECT * FROM imported"))
+    if book.db.total_changes > changes:
+        recount(book, None, None)
+    borrow(book, source.db.execute("SELECT * FROM borrowed"))
+    for table in _PLAIN_TABLES:
         book.insert(table, source.db.execute(f"SELECT * FROM {table}"))
     merge_marks(book, all_marks(source))
     put_profiles(book, all_profiles(source))
-    for _, analysis in all_analyses(source):
-        update.add_analysis(analysis)
-    for _, depths in all_depths(source):
-        update.add_depths(depths)
+
+
+def _merge_analyses(update: Update, batch: list[tuple[int, Analysis]]) -> None:
+    for position, analysis in batch:
+        update.add_analysis(analysis, position)
+
+
+def _merge_games(update: Update, batch: list[StoredGame]) -> None:
+    for game in (own for own in batch if not reconcile.is_added(own.record)):
+        _merge_record(update, game)
+    update.add_games(
+        (own.record, own.claim)
+        for own in batch
+        if reconcile.is_added(own.record)
+        and not games.is_claimed(update.book, own.claim or "", own.record.color)
+    )
+
+
+def _drop_doubles(book: Book) -> None:
+    """A part of a game that the other book has whole, and a PGN game of which it has the record."""
+    with updating(book, is_exact=True) as update:
+        for part in games.games_where(book, "uid IN joined_games"):
+            update.remove_game(part.uid)
+    if games.has_unconfirmed(book):
+        added = [own for own in games.stored_games(book) if reconcile.is_added(own.record)]
+        in_batches(book, sorted(added, key=lambda own: own.record.uid), _settle_records)
 
 
 def _rank(game: StoredGame) -> tuple[object, ...]:
@@ -84,21 +129,29 @@ def _merge_record(update: Update, game: StoredGame) -> None:
         return
     update.remove_game(record.uid)
     rival = games.holder(update.book, claim, record.color) if claim else None
-    if rival and rival.record.uid < record.uid:
+    if rival and reconcile.is_added(rival.record):
+        update.remove_games([rival])
+    elif rival and rival.record.uid < record.uid:
         claim = None
     elif rival:
         update.add_game(rival.record, None, rival.record.uid)
     update.add_game(record, claim)
 
 
-def _merge_added(update: Update, game: StoredGame) -> None:
-    record, claim = game.record, game.claim or ""
+def _settle_records(update: Update, batch: list[StoredGame]) -> None:
+    for game in batch:
+        record, claim, written = game.record, game.claim or "", _as_written(game.record)
+        if reconcile.has_suspects(update.book, written, record.color, record.player):
+            update.remove_games([game])
+            with contextlib.suppress(ValueError):
+                reconcile.settle_side(update, written, claim, record.color, record.player)
+            if not games.is_claimed(update.book, claim, record.color):
+                update.add_game(record, claim)
+
+
+def _as_written(record: GameRecord) -> PgnGame:
     names = {record.color: record.player, not record.color: record.pgn_opponent}
     tags: dict[str, str] = {chess.COLOR_NAMES[color]: name for color, name in names.items()}
     tags |= {"fen": record.line.fen or "", "termination": record.verdict.reason}
     tags |= {"event": record.event, "variant": "chess960" * record.line.chess960}
-    with contextlib.suppress(ValueError):
-        written = PgnGame(tags, record.line.moves, record.verdict.result)
-        reconcile.settle_side(update, written, claim, record.color, record.player)
-    if not games.holder(update.book, claim, record.color):
-        update.add_game(record, claim)
+    return PgnGame(tags, record.line.moves, record.verdict.result)

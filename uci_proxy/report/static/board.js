@@ -27,8 +27,11 @@ class Board {
     this.svg.addEventListener("pointerup", (event) => this.release(event));
     this.svg.addEventListener("pointercancel", () => this.draw());
     // A finger on a piece drags it; anywhere else it scrolls the page.
-    this.svg.addEventListener("touchstart", (event) => this.held && event.preventDefault());
-    this.chooser.addEventListener("click", ({ target }) => {
+    this.svg.addEventListener("touchstart", (event) => this.held && event.preventDefault(), { passive: false });
+    // The tap that opens the choice ends in a click on it, which chooses nothing.
+    this.chooser.addEventListener("pointerdown", () => this.isChoosing = true);
+    this.chooser.addEventListener("click", ({ target, detail }) => {
+      if (detail && !this.isChoosing) return;
       this.chooser.hidden = true;
       if (target.dataset.piece) play(this.promotion + target.dataset.piece);
     });
@@ -86,6 +89,7 @@ class Board {
     const moves = this.shown.legal.filter((move) => names.includes(move.slice(0, 4)));
     if (!moves.length) return false;
     this.promotion = this.held + to;
+    this.isChoosing = false;
     this.held = null;
     if (moves.length === 1) this.play(moves[0]);
     else this.chooser.hidden = false;

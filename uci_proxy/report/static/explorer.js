@@ -9,7 +9,9 @@ const defaults = {
   tab: graph ? "overview" : "explorer", fen: "", moves: [], ply: null, game: "", flip: 0, page: 0,
   tolerance: +byId("tolerance").defaultValue, contempt: +byId("contempt").defaultValue,
   traps: +byId("traps").defaultChecked, opponent: "",
+  ...Object.fromEntries(FILTERS.map((key) => [key, ""])),
 };
+const PARTS = [...document.querySelectorAll("[data-tab]")].map((button) => button.dataset.tab).slice(1);
 let state = defaults;
 let queue = Promise.resolve();
 
@@ -47,7 +49,7 @@ function go(change, remember = "pushState") {
     const changes = await change();
     if (!changes) return;
     const wanted = { ...state, ...changes };
-    if (wanted.tab === "overview" || wanted.tab === "games") showPart(wanted, await source.part(wanted));
+    if (PARTS.includes(wanted.tab)) showPart(wanted, await source.part(wanted));
     else showPosition(wanted, await source.position(wanted));
     for (const button of document.querySelectorAll("[data-tab]")) {
       button.ariaCurrent = button.dataset.tab === state.tab;
@@ -75,7 +77,11 @@ function showPosition(wanted, { start, plies, legal, panel, game }) {
   const moves = plies.map(([move]) => move);
   state = { ...wanted, tab: "explorer", fen: start === START ? "" : start, moves, ply };
   const fen = byId("fen").value = plies[ply - 1]?.[2] ?? start;
-  fill(byId("panel"), panel);
+  fill(byId("panel"), panel.table);
+  byId("panel").hidden = !panel.table.trim();
+  byId("summary").textContent = panel.summary;
+  byId("opening").textContent = panel.opening;
+  byId("unit").hidden = !Object.values(game?.notes ?? {}).some((note) => note !== "book");
   fill(byId("caption"), game?.caption ?? "");
   byId("caption").hidden = !game;
   showLine(start, plies, game?.notes ?? {});
@@ -127,6 +133,14 @@ const actions = {
 };
 const keys = { Home: "first", ArrowLeft: "back", Backspace: "back", ArrowRight: "forward", End: "last", f: "flip", F: "flip" };
 
+// A step forward may add a move to the line, which the browser's Back should take away again.
+const act = (action) => go(actions[action], action === "forward" ? "pushState" : "replaceState");
+
+function copy(button) {
+  button.previousElementSibling.select();
+  navigator.clipboard?.writeText(button.previousElementSibling.value).then(() => button.textContent = "Copied", () => {});
+}
+
 function enter(text) {
   go(async () => {
     const { fen, moves } = await source.ask("read", { text, ...state, moves: state.moves.slice(0, state.ply) });
@@ -136,22 +150,25 @@ function enter(text) {
 }
 
 document.addEventListener("click", (event) => {
-  const target = event.target.closest("[data-move], [data-ply], [data-action], [data-tab], a[href^='?']");
+  const target = event.target.closest("[data-move], [data-ply], [data-action], [data-tab], [data-copy], a[href^='?']");
   if (!target) return;
   const { move, ply, action, tab } = target.dataset;
   event.preventDefault();
   if (move) play(move);
   else if (ply) go(() => ({ ply: +ply }), "replaceState");
-  else if (action) go(actions[action], "replaceState");
+  else if (action) act(action);
+  else if ("copy" in target.dataset) copy(target);
   else if (tab) go(() => ({ tab }));
   else go(() => ({ game: "", ply: null, ...fromAddress(target.getAttribute("href")) })).then(() => scroll(0, 0));
 });
 
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=checkbox]), select");
+  // Up and down still move through the list of opponents.
+  const isSideways = event.target === byId("opponent") && /^Arrow(Left|Right)$/.test(event.key);
+  const isTyping = event.target.matches("input:not([type=checkbox]), select") && !isSideways;
   if (event.key === "Escape") event.target.blur();
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || state.tab !== "explorer") return;
-  if (keys[event.key]) go(actions[keys[event.key]], "replaceState");
+  if (keys[event.key]) act(keys[event.key]);
   else if (/^[1-9]$/.test(event.key)) go(() => after(rows()[event.key - 1]?.move));
   else if (event.key === "/") byId("typed").focus();
   else return;
@@ -188,7 +205,13 @@ function followTyping() {
     event.preventDefault();
     if (byId("typed").value.trim()) enter(byId("typed").value);
   });
+  byId("games").addEventListener("submit", (event) => {
+    event.preventDefault();
+    const asked = Object.fromEntries(new FormData(event.target));
+    go(() => ({ ...asked, page: 0 }));
+  });
   document.addEventListener("paste", (event) => {
+    if (state.tab === "games") return;
     const text = event.clipboardData.getData("text");
     // The box would join a game's lines, and a ; comment would then swallow the rest.
     if (event.target === byId("typed") && !text.includes("\n")) return;
@@ -201,11 +224,15 @@ async function followBook(known) {
   const started = performance.now();
   let revision = null;
   try {
-    revision = document.hidden ? known : await source.ask("revision");
+    // New games must not wipe out a filter that is being typed.
+    const isBusy = document.hidden || document.activeElement.closest("#filter");
+    const answer = isBusy ? { revision: known } : await source.ask("revision");
+    revision = answer.revision;
+    if (answer.name) document.querySelector("h1").lastChild.textContent = ` ${answer.name}`;
     if (revision !== known) {
       if (known === null) complain(null);
       if (known !== undefined) await go(() => ({}), null);
-      const opponents = (await source.ask("opponents")).map(([id, name]) => new Option(name, id));
+      const opponents = (await source.ask("opponent-names")).map(([id, name]) => new Option(name, id));
       if (byId("opponent") !== document.activeElement) {
         byId("opponent").replaceChildren(byId("opponent").firstChild, ...opponents);
         byId("opponent").value = state.opponent;

@@ -2,6 +2,8 @@
 
 const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
+const FILTERS = ["against", "event", "since", "before", "through", "color", "result"];
+
 class Served {
   addressMark = "?";
 
@@ -20,8 +22,9 @@ class Served {
     return this.ask("position", state);
   }
 
-  part({ tab, page }) {
-    return this.ask(tab === "games" ? `games?page=${page}` : "overview");
+  part(state) {
+    const asked = new URLSearchParams(["page", ...FILTERS].map((key) => [key, state[key]]));
+    return this.ask(state.tab === "games" ? `games?${asked}` : state.tab);
   }
 }
 
@@ -45,7 +48,7 @@ class Saved {
       return [move, ...step];
     });
     const here = key(fens[state.ply] ?? fens.at(-1));
-    const beyond = '<p class="hint">This file holds only the main lines. Run <code>uci-proxy view</code> for the whole book.</p>';
+    const beyond = { summary: "This file holds only the main lines, and not this position.", opening: "", table: "" };
     const legal = Object.keys(steps[here] ?? {});
     return { start: fens[0], plies, legal, panel: panels[here] ?? beyond, game };
   }

@@ -1,0 +1,108 @@
+"""Preparing for one opponent, and growing beside a tournament."""
+
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tests.support import (
+    PROXY,
+    cli_json,
+    eventually,
+    from_book,
+    line_book,
+    pgn,
+    run_cli,
+    shown,
+    table,
+)
+from tests.worlds import analysed, game, teach
+
+OLD, NEW = "e2e4 a7a6 d2d4 b7b5", "e2e4 h7h6 d2d4 g7g5"
+
+
+@pytest.fixture
+def rival(tmp_path):
+    """Newest first, under two names."""
+    games = [
+        pgn(line, "1-0", White="X", Black=name, Date=f"{year}.01.01", Round=f"{n}")
+        for line, name, year in ((NEW, "Rival 2", 2026), (OLD, "rival", 2020))
+        for n in range(20)
+    ]
+    (path := tmp_path / "rival.pgn").write_text("".join(games))
+    return path
+
+
+@pytest.fixture
+def two_moves(book):
+    analysed(book, "", {"e2e4": 30, "d2d4": 30}, effort=10**8)
+    return book
+
+
+def prepare(book, engine, *more):
+    flags = ["--engine", engine, "--nodes", 3000, "--positions", 30, "--color", "white"]
+    return cli_json("book", "prepare", book, "--opponent", "Rival", *flags, *more)
+
+
+def test_it_follows_their_lines_and_the_proxy_uses_it(two_moves, rival, stockfish, start, tmp_path):
+    done = prepare(
+        two_moves, stockfish, rival, "--opponent", "Rival 2", "--html", tmp_path / "a.html"
+    )
+    assert (done["games"], done["analyses"]) == (40, 30)
+    recent, older = done["repertoire"]
+    assert (recent["line"], older["line"]) == ("1. e4 h6 2. d4 g5", "1. e4 a6 2. d4 b5")
+    assert recent["share"] > 1.3 * older["share"] and done["lines"] and done["holes"]
+    assert "1. e4 h6" in (tmp_path / "a.html").read_text()
+    for name in ("Rival", "RIVAL 2"):
+        assert shown(two_moves, "", "--opponent", name)["e2e4"]["probability"] > 0.85
+    assert shown(two_moves)["e2e4"]["probability"] < 0.7
+    assert shown(two_moves)["e2e4"]["imported"] == [0, 0, 0]
+    host = start("--engine", stockfish, "--book", two_moves, BookOpponent="Rival 2")
+    assert from_book(host.go("e2e4 h7h6", "go nodes 3000"))
+
+
+def test_it_is_read_once_merged_and_forgotten(two_moves, rival, stockfish, tmp_path):
+    for _ in range(2):
+        prepare(two_moves, stockfish, rival, "--positions", 2)
+    assert len(table(two_moves, "scouted_games")) == 20
+    analysed(other := tmp_path / "other.sqlite", "", {"e2e4": 30}, effort=1)
+    assert cli_json("book", "merge", other, two_moves)["prepared_for"] == ["Rival"]
+    assert table(other, "cache_prepared")
+    cli_json("book", "forget", other, "--preparation", "--opponent", "rival")
+    assert cli_json("book", "summary", other)["prepared_for"] == []
+
+
+def test_an_engines_book_serves_as_its_games(two_moves, stockfish, tmp_path):
+    cli_json("book", "export", line_book(tmp_path / "a.sqlite", NEW), tmp_path / "a.bin")
+    assert prepare(two_moves, stockfish, tmp_path / "a.bin")["games"] == 0
+    assert shown(two_moves, "e4 h6")
+
+
+def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
+    result = run_cli("book", "prepare", book, rival, "--opponent", "Nobody", "--engine", stockfish)
+    assert result.exit_code == 1 and "Rival 2" in result.output
+
+
+def test_follow_analyses_a_new_loss_at_low_priority(two_moves, stockfish):
+    command = [
+        *PROXY,
+        "book",
+        "grow",
+        two_moves,
+        "--follow",
+        "--engine",
+        stockfish,
+        "--nodes",
+        "3000",
+    ]
+    with subprocess.Popen(command) as process:
+        try:
+            eventually(lambda: len(table(two_moves, "analysis")) > 1, 90)
+            assert sys.platform == "win32" or psutil.Process(process.pid).nice() == 19
+            teach(two_moves, game("a2a4 h7h5 a1a3 h8h6 a3b3", "0-1", -300))
+            eventually(
+                lambda: any(own["cp"] is not None for own in shown(two_moves, "a4 h5").values()), 90
+            )
+        finally:
+            process.kill()

@@ -1,0 +1,66 @@
+"""A position's moves from the book and its layers together."""
+
+from collections.abc import Mapping
+
+from uci_proxy.book.model.context import ANY_CONTEXT, Context
+from uci_proxy.book.model.evidence import FALLBACK, REPERTOIRE, Evidence, Mark
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook, playable
+from uci_proxy.book.storage.evidence import evidence_at, listed_positions
+from uci_proxy.book.storage.layers import LayerMove
+from uci_proxy.book.storage.marks import notes_at
+from uci_proxy.book.storage.store import Book
+
+_NEW_MOVE = Evidence()
+
+
+def moves_at(
+    book: Book,
+    position: int,
+    policy: Policy,
+    context: Context = ANY_CONTEXT,
+    own: Mapping[str, Evidence] | None = None,
+) -> Mapping[str, Evidence]:
+    """`own` is evidence that is newer than the book's."""
+    moves = own or evidence_at(book, position, context.opponent)
+    repertoire, fallbacks = book.layers
+    if repertoire and (listed := repertoire.moves_at(position)):
+        moves = _under_repertoire(moves, listed, f"{REPERTOIRE} {repertoire.name}")
+    for layer in fallbacks:
+        if not isinstance(playable(moves, policy, context, book.params), OutOfBook):
+            break
+        moves = dict(moves) | {
+            move: moves.get(move, _NEW_MOVE)._replace(
+                weight=entry.weight, layer=f"{FALLBACK} {layer.name}"
+            )
+            for move, entry in layer.moves_at(position).items()
+            if entry.mark != Mark.BAN
+        }
+    return moves
+
+
+def _under_repertoire(
+    moves: Mapping[str, Evidence], listed: Mapping[str, LayerMove], name: str
+) -> dict[str, Evidence]:
+    """Its moves become the preferred ones. The book's own bans still hold."""
+    laid = {}
+    for move, entry in listed.items():
+        own = moves.get(move, _NEW_MOVE)
+        mark = Mark.BAN if Mark.BAN in (own.mark, entry.mark) else Mark.PREFER
+        laid[move] = own._replace(weight=entry.weight, mark=mark, layer=name)
+    if all(own.mark == Mark.BAN for own in laid.values()):
+        return dict(moves) | laid
+    others = {m: own._replace(mark=min(own.mark, Mark.NONE)) for m, own in moves.items()}
+    return others | laid
+
+
+def all_notes_at(book: Book, position: int) -> dict[str, str]:
+    notes = [{m: own.note for m, own in lay.moves_at(position).items()} for lay in book.layers.all]
+    notes.append(notes_at(book, position))
+    return {
+        m: " ".join(filter(None, (own.get(m) for own in notes))) for part in notes for m in part
+    }
+
+
+def all_positions(book: Book) -> set[int]:
+    return listed_positions(book).union(*(layer.positions() for layer in book.layers.all))

@@ -1,0 +1,141 @@
+"""Open the files that BookRepertoire and BookFallback name."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from uci_proxy.book.learn.current import read_current
+from uci_proxy.book.model.context import ANY_CONTEXT
+from uci_proxy.book.model.evidence import Mark
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook, playable
+from uci_proxy.book.model.sampling import rough_chances
+from uci_proxy.book.storage.evidence import evidence_at, listed_positions
+from uci_proxy.book.storage.layers import Layer, LayerMove, Layers, by_weight
+from uci_proxy.book.storage.marks import notes_at
+from uci_proxy.book.storage.polyglot_file import ENTRY, positions_in, weights_in
+from uci_proxy.book.storage.store import is_sqlite
+from uci_proxy.errors import UserError
+from uci_proxy.folders import named_book
+from uci_proxy.formats.kinds import check_polyglot, is_abk, is_polyglot
+from uci_proxy.game.packed import pack_move
+
+_UNFAVOURED = 0.02
+"""The weight of a plain move beside one with a !, which is then played five times as often."""
+_HEAVIEST = 2**16 - 1
+
+Say = Callable[[str], None]
+
+
+def layer_paths(policy: Policy) -> list[Path]:
+    """The repertoire, if there is one, comes first."""
+    texts = [policy.repertoire, *policy.fallback.split(";")]
+    return [named_book(text.strip()) for text in texts if text.strip()]
+
+
+def open_layers(policy: Policy, say: Say = lambda _: None) -> Layers:
+    """Raises UserError. `say` hears of the games that are left out."""
+    layers = [open_layer(path, say) for path in layer_paths(policy)]
+    return Layers(layers.pop(0) if policy.repertoire.strip() else None, tuple(layers))
+
+
+def open_layer(path: Path, say: Say = lambda _: None, kind: Path | None = None) -> Layer:
+    """`kind` is the name that tells its format, where a copy has another."""
+    try:
+        if is_sqlite(path):
+            return _BookLayer(path)
+        if is_polyglot(kind or path):
+            check_polyglot(path)
+            return _PolyglotLayer(path.name, lambda: path.open("rb", buffering=0))
+        if is_abk(kind or path):
+            data = _abk_as_polyglot(path)
+            return _PolyglotLayer(path.name, lambda: io.BytesIO(data))
+        return _LinesLayer(path, say)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+class _PolyglotLayer:
+    """The file is open only during a look-up, so that its author may replace it."""
+
+    def __init__(self, name: str, opened: Callable[[], IO[bytes]]) -> None:
+        self.name, self._opened = name, opened
+
+    def moves_at(self, position: int) -> dict[str, LayerMove]:
+        with self._opened() as file:
+            return by_weight(weights_in(file, position))
+
+    def positions(self) -> Iterator[int]:
+        with self._opened() as file:
+            yield from positions_in(file)
+
+
+def _abk_as_polyglot(path: Path) -> bytes:
+    """Which takes a twentieth of the memory."""
+    from uci_proxy.formats.abk import read_abk
+
+    entries = (
+        ENTRY.pack(position % 2**64, pack_move(move), max(1, round(_HEAVIEST * weight)), 0)
+        for position, move, _, weight, *_ in read_abk(path)
+    )
+    return b"".join(sorted(entries))
+
+
+class _BookLayer:
+    """The moves that another of our books plays."""
+
+    def __init__(self, path: Path) -> None:
+        self.name, self._path = path.name, path
+        read_current(path).close()
+
+    def moves_at(self, position: int) -> dict[str, LayerMove]:
+        with read_current(self._path, wait=0.05) as book:
+            moves, notes = evidence_at(book, position), notes_at(book, position)
+            known = playable(moves, Policy(), ANY_CONTEXT, book.params)
+        found = {} if isinstance(known, OutOfBook) else by_weight(rough_chances(known))
+        found |= {move: LayerMove(1, Mark.BAN) for move in moves if moves[move].mark == Mark.BAN}
+        return {move: own._replace(note=notes.get(move, "")) for move, own in found.items()}
+
+    def positions(self) -> Iterable[int]:
+        with read_current(self._path) as book:
+            return listed_positions(book)
+
+
+class _LinesLayer:
+    def __init__(self, path: Path, say: Say) -> None:
+        # These load numpy, which a proxy without such a layer never needs.
+        from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
+        from uci_proxy.formats.repertoire import authored_moves
+
+        self.name, self._moves = path.name, dict[int, dict[str, LayerMove]]()
+        skipped = []
+        for file, line, raw in (game for own in pgn_paths(path) for game in read_games(own)):
+            try:
+                for own in authored_moves(raw):
+                    weight = 1 if own.is_favoured else _UNFAVOURED
+                    mark = Mark.BAN if own.is_mistake else Mark.NONE
+                    self._add(own.position, own.move, LayerMove(weight, mark, own.note))
+            except ValueError as error:
+                skipped.append(Skipped(file, line, str(error)))
+        if not self._moves:
+            why = f" ({skipped[0]})" if skipped else ""
+            raise UserError(
+                f"{path} holds no moves{why}. Name a PGN, Polyglot or Arena file, or a book."
+            )
+        if skipped:
+            say(f"{len(skipped)} of the games in {path.name} are left out. The first: {skipped[0]}")
+
+    def _add(self, position: int, move: str, new: LayerMove) -> None:
+        """What is said of a move in one place holds in all."""
+        old = self._moves.setdefault(position, {}).get(move, new)
+        note = old.note if new.note in old.note else f"{old.note} {new.note}".strip()
+        self._moves[position][move] = LayerMove(max(old[0], new[0]), min(old[1], new[1]), note)
+
+    def moves_at(self, position: int) -> dict[str, LayerMove]:
+        moves = self._moves.get(position, {})
+        heaviest = max((own.weight for own in moves.values()), default=1)
+        return {move: own._replace(weight=own.weight / heaviest) for move, own in moves.items()}
+
+    def positions(self) -> Iterable[int]:
+        return self._moves

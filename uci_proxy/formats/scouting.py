@@ -1,0 +1,57 @@
+"""Read what an opponent plays, from its games or from its book."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from uci_proxy.book.learn.current import read_current
+from uci_proxy.book.learn.preparation import count_scouted_games, prepare_for
+from uci_proxy.book.model.context import ANY_CONTEXT, name_id
+from uci_proxy.book.model.policy import Policy
+from uci_proxy.book.model.posterior import OutOfBook, playable
+from uci_proxy.book.model.sampling import rough_chances
+from uci_proxy.book.storage.evidence import all_evidence
+from uci_proxy.book.storage.store import Book, is_sqlite
+from uci_proxy.formats.abk import read_abk
+from uci_proxy.formats.kinds import is_abk, is_other_book
+from uci_proxy.formats.pgn_results import LearnReport, games_of
+from uci_proxy.formats.polyglot import read_polyglot
+from uci_proxy.game.result import Result
+
+
+def scout(
+    book: Book, names: Sequence[str], inputs: Sequence[Path], progress: Callable[[int, int], None]
+) -> LearnReport:
+    """Under each spelling, since any may be the host's. Reading a game again changes nothing."""
+    books = [path for path in inputs if is_other_book(path) or is_sqlite(path)]
+    pgns, report, games = [path for path in inputs if path not in books], LearnReport(), []
+    for own in games_of(pgns, names, report, progress) if pgns else ():
+        for color in own.game.side_of(own.player) if own.line else ():
+            if own.line and not own.line.fen:
+                result, moves = own.game.result, " ".join(own.line.moves[: Policy().depth])
+                points = None if result is Result.UNKNOWN else result.half_points(color)
+                started, imposed = own.game.started or 0.0, own.game.number("bookplies") or 0
+                games.append((own.identity, color, started, points, imposed, moves))
+    report.added = len(games)
+    with book.transaction():
+        for opponent, name in {name_id(name): name for name in names}.items():
+            book.insert("scouted_names", [(opponent, name)])
+            book.insert("scouted_games", ((opponent, *own) for own in games))
+            for path in books:
+                book.insert(
+                    "scouted_moves", ((opponent, *own) for own in _weights(path)), "REPLACE"
+                )
+            count_scouted_games(book, opponent)
+            prepare_for(book, opponent)
+    return report
+
+
+def _weights(path: Path) -> Iterator[tuple[int, str, float]]:
+    if is_sqlite(path):
+        with read_current(path) as book:
+            for position, moves in all_evidence(book):
+                known = playable(moves, Policy(), ANY_CONTEXT, book.params)
+                chances = {} if isinstance(known, OutOfBook) else rough_chances(known)
+                yield from ((position, move, chance) for move, chance in chances.items())
+    else:
+        rows = read_abk(path) if is_abk(path) else read_polyglot(path)
+        yield from ((position, move, weight) for position, move, _, weight, *_ in rows)
