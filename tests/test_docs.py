@@ -7,6 +7,7 @@ import click
 import pytest
 
 from tests.support import ROOT, pgn, run_cli
+from uci_proxy.cli.program import program
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 GUIDES = [page for page in PAGES if "```console" in page.read_text(encoding="utf-8")]
@@ -45,11 +46,13 @@ def test_every_command_flag_and_link_exists(page):
     for line in re.findall(r"(?:^ {4,}|`)uci-proxy ((?:[^`\n\\]|\\\n|\\)*)", text, re.M):
         command, given = program, line.replace("--sprt", "sprt").split("#")[0].split()
         while isinstance(command, click.Group) and given and given[0].isalpha():
-            assert (command := command.get_command(None, given.pop(0))), line
+            command = command.get_command(None, given.pop(0))
+            assert command, line
         known = {name for own in command.params for name in own.opts} | {"--help"}
         assert command is program or set(re.findall(r"--[a-z\d-]+", " ".join(given))) <= known, line
     for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", text):
-        assert (path := page.parent / target if target else page).exists(), target
+        path = page.parent / target if target else page
+        assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

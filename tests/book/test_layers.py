@@ -98,9 +98,30 @@ def test_a_polyglot_book_file_becomes_the_fallback_of_a_book_that_learns(start, 
     [learning] = home.glob("*a.bin.sqlite")
     assert len(host.said(str(learning))) == 1
     eventually(lambda: games_in(learning))
-    move = shown(learning, "", "--set", f"BookFallback={polyglot}")["h2h4"]
+    assert games_in(polyglot) == games_in(learning)
+    move = shown(polyglot)["h2h4"]
     assert (move["learned"], move["layer"]) == ([1, 0, 0], "fallback a.bin") and move["score"] > 0.5
     assert run_cli("doctor", "--engine", scripted(), "--book", polyglot).exit_code == 0
+    cli_json("book", "ban", polyglot, "h4")
+    assert shown(polyglot)["h2h4"]["mark"] == "banned"
+
+
+def test_a_preference_chooses_within_the_repertoire_and_an_export_keeps_to_it(book, tmp_path):
+    (lines := tmp_path / "lines.pgn").write_text("1. e4 (1. b3) *")
+    over = "--set", f"BookRepertoire={lines}"
+    make_book(book, {"e2e4": (3, 4, 3), "c2c4": (5, 4, 1)})
+    cli_json("book", "export", book, out := tmp_path / "out.pgn", "--color", "white", *over)
+    assert {own.next().san() for own in pgn_games(out)} == {"e4", "b3"}
+    cli_json("book", "prefer", book, "b3")
+    assert shown(book, "", *over)["b2b3"]["probability"] == 1
+
+
+def test_a_studys_chapters_serve_the_side_from_which_they_are_seen(book, tmp_path):
+    white, black = '[Orientation "white"]\n\n1. e4 h5 *\n\n', '[Orientation "black"]\n\n1. d4 a5 *'
+    (study := tmp_path / "study.pgn").write_text(white + black)
+    over = "--set", f"BookRepertoire={study}"
+    moves = [list(shown(make_book(book, {}), line, *over)) for line in ("", "e4", "d4")]
+    assert moves == [["e2e4"], [], ["a7a5"]]
 
 
 def test_a_huge_polyglot_file_is_not_read_whole(start, polyglot, tmp_path):

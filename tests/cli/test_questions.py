@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support import RUY, cli_json, games_in, make_book, pgn, pgn_games, run_cli, shown, table
+from tests.support import (
+    RUY,
+    cli_json,
+    games_in,
+    make_book,
+    pgn,
+    pgn_games,
+    run_cli,
+    scripted,
+    shown,
+    table,
+)
 from tests.worlds import analysed, game, teach
 
 SICILIAN = "e2e4 c7c5 g1f3 d7d6"
@@ -134,3 +145,25 @@ def test_pgn_comes_likeliest_first_with_every_move(book, tmp_path):
     cli_json("book", "export", book, tmp_path / "out.pgn")
     lines = [(own.headers.get("FEN"), own.end().san()) for own in pgn_games(tmp_path / "out.pgn")]
     assert lines[:2] == [(None, "e4"), (None, "g4")] and {*lines[2:]} == {(fen, "e4"), (None, "h3")}
+
+
+def test_forgotten_games_stay_out_until_they_are_asked_for(played, tmp_path):
+    again = "book", "learn", played, tmp_path / "games.pgn", "--player", "Us"
+    assert cli_json("book", "forget", played, "--event", "Bad night")["games"] == 1
+    assert (cli_json(*again)["added"], len(games_in(played))) == (0, 3)
+    assert (cli_json(*again, "--forgotten")["added"], len(games_in(played))) == (1, 4)
+
+
+def test_our_own_export_reads_back_as_the_same_games(played, start, tmp_path):
+    host = start("--engine", scripted("--nodes", 5000, "--score", "cp 77"), "--book", played)
+    host.play("e2e4 h7h6 a2a3 h6h5 a3a4", True)
+    host.sync("gameover win")
+    host.quit()
+    cli_json("book", "export", played, out := tmp_path / "own.pgn", "--games")
+    names = [f"--player={name}" for name in ("Us", "Us 2", "Scripted")]
+    assert cli_json("book", "learn", played, out, *names)["added"] == 0
+    cli_json("book", "learn", other := make_book(tmp_path / "other.sqlite", {}), out, *names)
+    assert [game["imposed_plies"] for game in games_in(other)] == [0] * 5
+    cli_json("book", "merge", played, other)
+    assert len(games_in(played)) == 5
+    assert cli_json("book", "build", other, out)["unclear_scores"] == 0

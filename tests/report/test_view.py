@@ -122,7 +122,7 @@ def test_the_overview_and_the_games_at_phone_width(played, serve, page, tmp_path
     ):
         page.click(f"[data-tab={tab}]")
         expect_fit(tab, text)
-    expect(page.get_by_text("It leaves out the rest of the book")).to_have_count(is_file)
+    expect(page.get_by_text("It leaves out the rest of the book")).to_have_count(int(is_file))
 
 
 def test_the_server_answers_only_this_machine_and_never_writes(played, serve):

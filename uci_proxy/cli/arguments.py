@@ -15,7 +15,7 @@ from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import Book
 from uci_proxy.book.tools.game_filter import RESULT_WORDS, GameFilter
 from uci_proxy.book.tools.opponents import opponent_named
-from uci_proxy.cli.output import COUNT, FILE, READ_BOOK, TEXT, warn
+from uci_proxy.cli.output import COUNT, FILE, SHOWN_BOOK, TEXT, warn
 from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.folders import default_book, starter_book
@@ -151,7 +151,7 @@ def own_book() -> Path:
     return default_book() if default_book().exists() else starter_book()
 
 
-book_argument = click.argument("path", metavar="[BOOK]", type=READ_BOOK, default=own_book)
+book_argument = click.argument("path", metavar="[BOOK]", type=SHOWN_BOOK, default=own_book)
 
 
 def engine_from(flags: Flags) -> Engine:
@@ -190,7 +190,8 @@ def layered_policy(path: Path, flags: Flags, *defaults: str) -> Policy:
         f"{own.name}={options[own]}" for own in (REPERTOIRE, FALLBACK) if is_own and own in options
     ]
     policy = policy_from([*defaults, *layers, *flags["settings"]])
-    return with_book_file(policy, name) if is_own else policy
+    typed = click.get_current_context().meta.get("book_file", "")
+    return with_book_file(policy, name if is_own else typed)
 
 
 def board_from(fen: str | None, moves: str) -> chess.Board:

@@ -11,7 +11,15 @@ from uci_proxy.analysis.starter import Recipe, make_starter
 from uci_proxy.book.learn.current import open_for_learning
 from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.cli.arguments import announce_engine, engine_flags, engine_from, players_flag
-from uci_proxy.cli.output import COUNT, FILE, json_flag, print_json, staged_progress
+from uci_proxy.cli.output import (
+    COUNT,
+    FILE,
+    PLAYED_BOOK,
+    json_flag,
+    print_json,
+    staged_progress,
+    warn,
+)
 from uci_proxy.cli.pool_flags import concurrency_flag, pool_from
 from uci_proxy.cli.skips import SkipReporter
 from uci_proxy.engine.start import start_engine
@@ -21,11 +29,14 @@ from uci_proxy.match.setup import Limits
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.argument("inputs", metavar="PGN...", type=FILE, nargs=-1, required=True)
 @players_flag("Also add this player's other games.")
+@click.option("--forgotten", is_flag=True, help="Also those that 'book forget' has removed.")
 @json_flag
-def learn(path: Path, inputs: tuple[Path, ...], players: tuple[str, ...], as_json: bool) -> None:
+def learn(
+    path: Path, inputs: tuple[Path, ...], players: tuple[str, ...], forgotten: bool, as_json: bool
+) -> None:
     """Settle the book's recorded games from a host's PGN.
 
     It is safe to repeat: no game counts twice.
@@ -36,11 +47,13 @@ def learn(path: Path, inputs: tuple[Path, ...], players: tuple[str, ...], as_jso
     """
     with open_for_learning(path) as book, staged_progress({"Learning": "MB"}) as show:
         store_abandoned(book)
-        report = learn_from(book, inputs, players, partial(show, "Learning"))
+        report = learn_from(book, inputs, players, partial(show, "Learning"), forgotten)
     report_skip = SkipReporter()
     for game in report.skipped:
         report_skip(game)
     settled, skipped = len(report.settled), len(report.skipped)
+    if report.forgotten:
+        warn(f"Forgotten games that stay out: {report.forgotten}. --forgotten brings them back.")
     if as_json:
         print_json(
             {"games": report.read, "settled": settled, "added": report.added, "skipped": skipped}

@@ -39,6 +39,7 @@ from uci_proxy.cli.arguments import (
 from uci_proxy.cli.output import (
     COUNT,
     FILE,
+    PLAYED_BOOK,
     Number,
     html_flags,
     json_flag,
@@ -82,7 +83,7 @@ _growing_flags: Callable[[Any], Any] = together(
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.option("--follow", is_flag=True, help="Go on beside a tournament, with its new games first.")
 @opponents_flag("Along this one's replies.")
 @click.option("--traps", is_flag=True, help="Value the opponent's replies at every --depth.")
@@ -117,7 +118,7 @@ def grow(path: Path, opponents: tuple[str, ...], as_json: bool, **flags: Any) ->
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.argument("inputs", metavar="INPUT...", type=FILE, nargs=-1, required=True)
 @opponents_flag("As the PGN and your host name it.", required=True)
 @html_flags

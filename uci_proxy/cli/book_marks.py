@@ -10,7 +10,7 @@ from uci_proxy.book.model.evidence import MARK_NAMES, Mark
 from uci_proxy.book.storage.marks import MarkedMove, all_marks
 from uci_proxy.book.storage.store import Book
 from uci_proxy.cli.arguments import board_from, book_argument, fen_flag, moves_flag
-from uci_proxy.cli.output import FILE, TEXT, json_flag, print_json, print_table
+from uci_proxy.cli.output import PLAYED_BOOK, TEXT, json_flag, print_json, print_table
 from uci_proxy.formats.reading import reading
 
 
@@ -18,7 +18,7 @@ def _marking(name: str, mark: Mark, purpose: str) -> click.Command:
     example = f'uci-proxy book {name} my.sqlite f4 --moves "e4 e5"'
 
     @click.command(name, help=f"{purpose} MOVE is UCI or SAN.\n\n\b\nExample:\n  {example}")
-    @click.argument("path", metavar="BOOK", type=FILE)
+    @click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
     @click.argument("move")
     @moves_flag
     @fen_flag

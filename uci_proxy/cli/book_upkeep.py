@@ -19,7 +19,7 @@ from uci_proxy.cli.arguments import (
     filter_from,
     game_flags,
 )
-from uci_proxy.cli.output import COUNT, FILE, TEXT, json_flag, print_json, staged_progress
+from uci_proxy.cli.output import COUNT, PLAYED_BOOK, TEXT, json_flag, print_json, staged_progress
 from uci_proxy.formats.reading import as_book_file, reading
 from uci_proxy.game.result import Source
 
@@ -93,7 +93,7 @@ def check(path: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.option("--min-games", metavar="N", type=COUNT, required=True, help="Drop rarer moves.")
 @dry_run_flag
 @json_flag
@@ -109,7 +109,7 @@ def prune(path: Path, min_games: int, dry_run: bool, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @game_flags
 @click.option("--all", "everything", is_flag=True, help="All games.")
 @click.option("--analysis", is_flag=True, help="Analyses instead: all, or by --engine and date.")

@@ -26,7 +26,9 @@ from uci_proxy.cli.arguments import (
 from uci_proxy.cli.output import (
     COUNT,
     FILE,
+    PLAYED_BOOK,
     READ_BOOK,
+    SHOWN_BOOK,
     TEXT,
     check_output,
     force_flag,
@@ -47,7 +49,7 @@ _EXPORT_CLOCK = TimeControl(900, 10)
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=READ_BOOK)
+@click.argument("path", metavar="BOOK", type=SHOWN_BOOK)
 @click.argument("out", type=FILE)
 @json_flag
 def snapshot(path: Path, out: Path, as_json: bool) -> None:
@@ -68,7 +70,7 @@ def snapshot(path: Path, out: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.argument("source", metavar="SNAPSHOT", type=READ_BOOK)
 @json_flag
 def restore(path: Path, source: Path, as_json: bool) -> None:
@@ -148,7 +150,7 @@ def _change_row(change: Change) -> list[str]:
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=READ_BOOK)
+@click.argument("path", metavar="BOOK", type=SHOWN_BOOK)
 @click.argument("out", type=FILE)
 @force_flag
 @click.option("--depth", metavar="PLIES", type=COUNT, help="Default: all.")

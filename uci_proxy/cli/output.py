@@ -17,6 +17,7 @@ import click
 from uci_proxy.book.storage.partial import remove_leftovers
 from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.formats.targets import check_replaceable
+from uci_proxy.proxy.book_files import learning_book, other_book
 from uci_proxy.text import decode
 
 if TYPE_CHECKING:
@@ -34,10 +35,26 @@ class _File(click.Path):
         return path
 
 
+class _PlayedBook(_File):
+    """Another program's book stands for the one that learns around it, once there is one."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = super().convert(value, param, ctx)
+        if not (ctx and other_book(str(path)) and (learning := learning_book(str(path))).exists()):
+            return path
+        warn(f"What was learned with {path.name} is in {learning}, which is used here.")
+        ctx.meta["book_file"] = str(path)
+        return learning
+
+
 class _ReadBook(_File):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         is_starter = str(value).lower() == STARTER and not Path(value).is_file()
         return starter_book() if is_starter else super().convert(value, param, ctx)
+
+
+class _ShownBook(_ReadBook, _PlayedBook):
+    pass
 
 
 class Number(click.FloatRange):
@@ -56,7 +73,7 @@ def text(value: str) -> str:
 
 COUNT = click.IntRange(1, 10**12)
 FILE = _File()
-READ_BOOK = _ReadBook()
+READ_BOOK, PLAYED_BOOK, SHOWN_BOOK = _ReadBook(), _PlayedBook(), _ShownBook()
 TEXT = click.types.FuncParamType(text)
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 force_flag = click.option(

@@ -10,7 +10,7 @@ from uci_proxy.book.storage.store import Book
 from uci_proxy.book.tools.editing import check_target
 from uci_proxy.cli.arguments import policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
-from uci_proxy.cli.output import COUNT, FILE, Number, print_json, progress, warn
+from uci_proxy.cli.output import COUNT, PLAYED_BOOK, Number, print_json, progress, warn
 from uci_proxy.cli.sprt import comparison_json, print_comparison, run_comparison, scoreboard_json
 from uci_proxy.folders import STARTER, starter_book
 from uci_proxy.match import train as training
@@ -22,7 +22,7 @@ from uci_proxy.match.standings import Standings
 
 
 @click.command()
-@click.argument("path", metavar="BOOK", type=FILE)
+@click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.option("--games", type=COUNT, default=1000, help="Games to learn from, in pairs.")
 @click.option("--gate", is_flag=True, help="Keep the learning only if it passes the SPRT.")
 @click.option(

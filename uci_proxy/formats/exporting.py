@@ -17,7 +17,7 @@ from uci_proxy.book.model.trust import stands_in
 from uci_proxy.book.storage.analyses import all_analyses
 from uci_proxy.book.storage.cache import Node, tallies_at
 from uci_proxy.book.storage.evidence import all_evidence, listed_at
-from uci_proxy.book.storage.games import all_games
+from uci_proxy.book.storage.games import stored_games
 from uci_proxy.book.storage.imports import opening_starts
 from uci_proxy.book.storage.partial import partial_file
 from uci_proxy.book.storage.store import Book
@@ -54,8 +54,9 @@ class Exporter:
             ".epd": lambda file: _write(file, self._epd_lines(), limit),
         }
         if own_games:
-            games = (own for own in all_games(book) if self._color in (None, own.color))
-            writers = {".pgn": lambda file: _write(file, map(record_text, games), limit)}
+            games = (own for own in stored_games(book) if self._color in (None, own.record.color))
+            texts = (record_text(own.record, own.identity) for own in games)
+            writers = {".pgn": lambda file: _write(file, texts, limit)}
         if ending not in writers:
             endings = " or ".join(writers)
             raise UserError(f"cannot tell the format of {out}. End its name in {endings}.")
@@ -104,7 +105,7 @@ class Exporter:
         return ((key, self._chances(key, self._moves(key))) for key in ordered)
 
     def _listed_shares(self, position: int) -> dict[str, float]:
-        """Every move that is not banned, nor from too small a search."""
+        """The preferred moves, or else all that are not banned, nor from too small a search."""
         book, context = self._book, self._context
         moves: Mapping[str, Evidence] = listed_at(book, position)
         is_lone = (
@@ -113,10 +114,12 @@ class Exporter:
         moves = moves if is_lone else self._moves(position)
         chances = dict.fromkeys(moves, 1.0) if is_lone else self._chances(position, moves)
         most = max((own.imported.games + own.weight for own in moves.values()), default=0) or 1
-        shares = {}
+        shares, least_mark = {}, max((own.mark for own in moves.values()), default=Mark.NONE)
         for move, own in moves.items():
             if own.mark == Mark.BAN:
                 shares[move] = 0.0
+            elif own.mark < least_mark:
+                continue
             elif own.is_imported or (own.stats and stands_in(own.stats.kept, context, book.params)):
                 rarity = (1 + (own.imported.games + own.weight) / most) / 2
                 shares[move] = max(chances.get(move, 0.0), _UNPLAYED_SHARE * rarity)

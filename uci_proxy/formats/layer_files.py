@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+import chess
+
 from uci_proxy.book.learn.current import read_current
 from uci_proxy.book.model.context import ANY_CONTEXT
 from uci_proxy.book.model.evidence import Mark
@@ -106,22 +108,27 @@ class _LinesLayer:
     def __init__(self, path: Path, say: Say) -> None:
         # These load numpy, which a proxy without such a layer never needs.
         from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_games
+        from uci_proxy.formats.pgn_parse import parse_tags
         from uci_proxy.formats.repertoire import authored_moves
 
         self.name, self._moves = path.name, dict[int, dict[str, LayerMove]]()
-        skipped = []
-        for file, line, raw in (game for own in pgn_paths(path) for game in read_games(own)):
+        skipped, games = [], [game for own in pgn_paths(path) for game in read_games(own)]
+        views = [parse_tags(raw.tags).get("orientation", "").lower() for *_, raw in games]
+        for (file, line, raw), view in zip(games, views, strict=True):
+            # A study is seen from White's side until its author has turned some chapter round.
+            other = {"white": chess.BLACK, "black": chess.WHITE}.get(view * ("black" in views))
             try:
-                for own in authored_moves(raw):
+                for own in (move for move in authored_moves(raw) if move.color != other):
                     weight = 1 if own.is_favoured else _UNFAVOURED
                     mark = Mark.BAN if own.is_mistake else Mark.NONE
                     self._add(own.position, own.move, LayerMove(weight, mark, own.note))
             except ValueError as error:
                 skipped.append(Skipped(file, line, str(error)))
+        if skipped and not self._moves:
+            raise UserError(f"cannot use the game that begins at {skipped[0]}. Correct it.")
         if not self._moves:
-            why = f" ({skipped[0]})" if skipped else ""
             raise UserError(
-                f"{path} holds no moves{why}. Name a PGN, Polyglot or Arena file, or a book."
+                f"{path} holds no moves. Name a PGN, Polyglot or Arena file, or a book."
             )
         if skipped:
             say(f"{len(skipped)} of the games in {path.name} are left out. The first: {skipped[0]}")

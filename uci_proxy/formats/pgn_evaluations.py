@@ -79,8 +79,9 @@ def _read(comment: bytes, ply: int) -> tuple[int, MoveScore] | None:
     """With whose score it is. None for a move that no search stands behind."""
     effort = 0
     if found := _ENGINE.match(comment):
-        # Cute Chess and fastchess give the time a unit.
-        view, score, depth = _MOVERS if found[4] else _EITHER, _centipawns(found[1]), int(found[2])
+        # Cute Chess and fastchess give the time a unit, and we give the nodes.
+        view = _MOVERS if found[4] or _NODES.search(comment) else _EITHER
+        score, depth = _centipawns(found[1]), int(found[2])
         effort = effort_at_depth(depth) if depth else 0
         if by_time := round(1000 * PER_MILLISECOND * float(found[3] or 0)):
             effort = min(effort, by_time)

@@ -13,11 +13,12 @@ import chess
 
 from uci_proxy.book.learn import reconcile
 from uci_proxy.book.learn.update import Update, in_batches
-from uci_proxy.book.storage.games import has_unconfirmed
+from uci_proxy.book.storage.games import has_game, has_unconfirmed, is_forgotten
 from uci_proxy.book.storage.store import Book
 from uci_proxy.errors import UserError
 from uci_proxy.formats.pgn_files import Skipped, pgn_paths, read_chunks
 from uci_proxy.formats.pgn_parse import parse_game
+from uci_proxy.formats.pgn_write import IDENTITY_TAG
 from uci_proxy.game.bulk_lines import played_lines
 from uci_proxy.game.line import Line
 from uci_proxy.game.pgn_game import PgnGame, same_name
@@ -33,6 +34,8 @@ class LearnReport:
     read: int = 0
     settled: list[GameRecord] = field(default_factory=list)
     added: int = 0
+    forgotten: int = 0
+    """Not added, since 'book forget' has removed them."""
     skipped: list[Skipped] = field(default_factory=list)
     names: Counter[str] = field(default_factory=Counter)
 
@@ -92,7 +95,10 @@ def _parsed(
                     continue
                 seen[key := (chunk.file, game.fingerprint())] += 1
                 report.names.update(map(game.name, chess.COLORS))
-                yield ReadGame(chunk.file, number, game, reconcile.pgn_id(key[1], seen[key]))
+                identity = game.tags.get(IDENTITY_TAG.lower())
+                yield ReadGame(
+                    chunk.file, number, game, identity or reconcile.pgn_id(key[1], seen[key])
+                )
             progress(before + chunk.offset, sum(sizes))
 
 
@@ -101,18 +107,22 @@ def learn_from(
     inputs: Sequence[Path],
     players: Sequence[str] = (),
     progress: Callable[[int, int], None] = lambda *_: None,
+    forgotten_too: bool = False,
 ) -> LearnReport:
     """Settle recorded games, and add the other games of a player, by any of these names."""
     report = LearnReport()
-    in_batches(book, games_of(inputs, players, report, progress), partial(_learn, report))
+    read = games_of(inputs, players, report, progress)
+    in_batches(book, read, partial(_learn, report, forgotten_too))
     report.skipped.sort()
     return report
 
 
-def _learn(report: LearnReport, update: Update, batch: list[ReadGame]) -> None:
+def _learn(report: LearnReport, forgotten_too: bool, update: Update, batch: list[ReadGame]) -> None:
     added: dict[str, tuple[GameRecord, str]] = {}
     may_settle, recent = has_unconfirmed(update.book), time.time() - _STILL_OPEN_SECONDS
     for file, number, game, identity, player, line in batch:
+        if IDENTITY_TAG.lower() in game.tags and has_game(update.book, identity):
+            continue
         try:
             if may_settle or (game.started or recent) >= recent:
                 report.settled += reconcile.offer(update, game, identity, player)
@@ -122,6 +132,10 @@ def _learn(report: LearnReport, update: Update, batch: list[ReadGame]) -> None:
         records = (
             reconcile.played_elsewhere(update.book, game, line, identity, player) if line else ()
         )
-        added |= {record.uid: (record, identity) for record in records}
+        for record in records:
+            if forgotten_too or not is_forgotten(update.book, identity, record.color):
+                added[record.uid] = record, identity
+            else:
+                report.forgotten += 1
     update.add_games(added.values())
     report.added += len(added)

@@ -8,6 +8,8 @@ import chess
 from uci_proxy.game.line import Line
 from uci_proxy.game.record import GameRecord, Note
 
+IDENTITY_TAG = "UciProxyGame"
+"""Tells a game of our own export, so that it counts once when it is learned again."""
 _CONTROLS = re.compile(r"[\0-\x1f\x7f\x85\u2028\u2029]")
 _UNSAFE = re.compile(r"[{}\[]")
 _ROW = re.compile(r"(.{1,79}|[^ ]+)(?: +|$)")
@@ -49,7 +51,7 @@ def _escaped(value: str) -> str:
     return _CONTROLS.sub(" ", value).replace("\\", "\\\\").replace('"', '\\"')
 
 
-def record_text(record: GameRecord) -> str:
+def record_text(record: GameRecord, identity: str) -> str:
     names = {record.color: record.player or record.engine, not record.color: record.opponent_name}
     result, source, reason, _, standing = record.verdict
     tags = {
@@ -61,10 +63,14 @@ def record_text(record: GameRecord) -> str:
         "Black": names[chess.BLACK] or "?",
         "Result": result,
         "ResultSource": source,
+        "UTCDate": f"{record.when:%Y.%m.%d}",
+        "UTCTime": f"{record.when:%H:%M:%S}",
+        # Even 0, or our own book moves would pass for a suite's.
+        "BookPlies": str(record.imposed_plies),
+        IDENTITY_TAG: identity,
     }
     tags |= {"Standing": standing} if standing else {}
     tags |= {"TimeControl": record.time_control} if record.time_control else {}
-    tags |= {"BookPlies": str(record.imposed_plies)} if record.imposed_plies else {}
     tags |= {"Termination": reason} if reason else {}
     tags |= start_tags(record.line)
     notes = (record.notes.get(ply, Note()) for ply in range(len(record.line.moves)))
@@ -75,6 +81,7 @@ def note_comment(note: Note) -> str:
     """In Cute Chess's style, from the mover's side."""
     if note.book:
         return "book"
+    size = f"/{note.depth or 0}" + (f" n={note.nodes}" if note.nodes else "")
     if note.mate is not None:
-        return f"{'+' if note.mate > 0 else '-'}M{abs(note.mate)}/{note.depth or 0}"
-    return "" if note.cp is None else f"{note.cp / 100:+.2f}/{note.depth or 0}"
+        return f"{'+' if note.mate > 0 else '-'}M{abs(note.mate)}{size}"
+    return "" if note.cp is None else f"{note.cp / 100:+.2f}{size}"

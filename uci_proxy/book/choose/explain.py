@@ -13,7 +13,7 @@ from uci_proxy.book.model.context import ANY_CONTEXT, Context
 from uci_proxy.book.model.evidence import NO_GAMES, Evidence
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook, Posterior, playable, posteriors, priors
-from uci_proxy.book.model.sampling import chances, sampled_scores
+from uci_proxy.book.model.sampling import chances, quick_scores, sampled_scores
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.cache import Node, tallies_at
 from uci_proxy.book.storage.depth_tables import depths_at
@@ -72,7 +72,7 @@ def chances_at(
     known = playable(moves, policy, context, book.params)
     if isinstance(known, OutOfBook):
         return {}
-    return chances(with_traps(book, position, known, policy), policy, samples=4000)
+    return chances(with_traps(book, position, known, policy), policy, quick_scores)
 
 
 def _interval(posterior: Posterior) -> tuple[float, float]:

@@ -42,11 +42,13 @@ def moves_at(
 def _under_repertoire(
     moves: Mapping[str, Evidence], listed: Mapping[str, LayerMove], name: str
 ) -> dict[str, Evidence]:
-    """Its moves become the preferred ones. The book's own bans still hold."""
-    laid = {}
+    """Its moves become the preferred ones. The book's own marks still choose among them."""
+    laid, allowed = {}, {move for move, entry in listed.items() if entry.mark != Mark.BAN}
+    wanted = {m for m in allowed if moves.get(m, _NEW_MOVE).mark == Mark.PREFER} or allowed
     for move, entry in listed.items():
         own = moves.get(move, _NEW_MOVE)
-        mark = Mark.BAN if Mark.BAN in (own.mark, entry.mark) else Mark.PREFER
+        mark = Mark.PREFER if move in wanted else Mark.NONE
+        mark = Mark.BAN if Mark.BAN in (own.mark, entry.mark) else mark
         laid[move] = own._replace(weight=entry.weight, mark=mark, layer=name)
     if all(own.mark == Mark.BAN for own in laid.values()):
         return dict(moves) | laid

@@ -40,6 +40,8 @@ def record_game(update: Update, record: GameRecord) -> GameRecord | None:
     best: tuple[int, ...] = ()
     stored, replaced = record, None
     for identity, game in () if claim else recent_pgn.alike(update.book, record):
+        if games.is_forgotten(update.book, identity, record.color):
+            continue
         rival = games.holder(update.book, identity, record.color)
         # 'book learn' may have added this very game while it was still open here.
         if rival and not (is_added(rival.record) and rival.stored > record.started):
@@ -80,7 +82,9 @@ def offer(update: Update, game: PgnGame, identity: str, player: str = "") -> lis
 def settle_side(
     update: Update, game: PgnGame, identity: str, color: chess.Color, player: str
 ) -> GameRecord | None:
-    if games.holder(update.book, identity, color):
+    if games.holder(update.book, identity, color) or games.is_forgotten(
+        update.book, identity, color
+    ):
         return None
     for suspects in filter(None, _suspects(update.book, game, color, player)):
         line = game.played_line()

@@ -2,14 +2,15 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from uci_proxy.book.model.params import GAME_VARIANCE
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import Posterior
 
-_SAMPLES = 40_000
+_SAMPLES, _QUICK_SAMPLES = 40_000, 4000
 
 
 def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> int:
@@ -28,24 +29,47 @@ def pick(options: Sequence[Posterior], policy: Policy, rng: random.Random) -> in
     return rng.choices(range(len(options)), weights)[0]
 
 
-def sampled_scores(options: Sequence[Posterior], contempt: float, samples: int = _SAMPLES) -> Any:
-    """An array with a column for each option. The playing process never needs numpy."""
+def sampled_scores(options: Sequence[Posterior], contempt: float) -> Any:
+    """An array with a row for each option. The playing process never needs numpy."""
     import numpy as np
 
-    draws = np.random.default_rng(0).standard_gamma(options, (samples, len(options), 3))
-    return (draws[..., 0] + (0.5 + contempt) * draws[..., 1]) / draws.sum(axis=2)
+    draws = np.random.default_rng(0).standard_gamma(options, (_SAMPLES, len(options), 3))
+    return ((draws[..., 0] + (0.5 + contempt) * draws[..., 1]) / draws.sum(axis=2)).T
+
+
+@cache
+def _normal_draws(row: int) -> Any:
+    import numpy as np
+
+    half = np.random.default_rng(row).standard_normal(_QUICK_SAMPLES // 2, np.float32)
+    return np.concatenate([half, -half])
+
+
+def quick_scores(options: Sequence[Posterior], contempt: float) -> Any:
+    """From normal curves with the same means and variances, for a whole book's positions."""
+    import numpy as np
+
+    rows, draw_value = [], 0.5 + contempt
+    for row, own in enumerate(options):
+        mean, square = ((own.wins + draw_value**power * own.draws) / sum(own) for power in (1, 2))
+        rows.append(
+            mean + math.sqrt(max(0, square - mean**2) / (sum(own) + 1)) * _normal_draws(row)
+        )
+    return np.array(rows)
 
 
 def chances(
-    known: Mapping[str, Posterior], policy: Policy, samples: int = _SAMPLES
+    known: Mapping[str, Posterior],
+    policy: Policy,
+    sampled: Callable[[Sequence[Posterior], float], Any] = sampled_scores,
 ) -> dict[str, float]:
     """How often `pick` takes each move, from many draws at once."""
     if len(known) < 2:
         return dict.fromkeys(known, 1.0)
-    scores = sampled_scores(list(known.values()), policy.contempt, samples)
-    gaps = scores.max(axis=1, keepdims=True) - scores
+    scores = sampled(list(known.values()), policy.contempt)
+    gaps = scores.max(axis=0) - scores
     weights = (1 - gaps / policy.tolerance).clip(0) if policy.tolerance else gaps == 0
-    shares = (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0)
+    shares = (weights / weights.sum(axis=0)).mean(axis=1, dtype=float)
     return dict(zip(known, shares.tolist(), strict=True))
 
 

@@ -29,6 +29,11 @@ class StoredGame(NamedTuple):
     """The id of the PGN game that settled it."""
     stored: float
 
+    @property
+    def identity(self) -> str:
+        """By which it is known when it comes again as PGN."""
+        return self.claim or self.record.uid
+
 
 def stored_games(book: Book, condition: str = "TRUE", *values: object) -> Iterator[StoredGame]:
     """Oldest first."""
@@ -67,6 +72,16 @@ def holder(book: Book, claim: str, color: chess.Color) -> StoredGame | None:
 def is_claimed(book: Book, claim: str, color: chess.Color) -> bool:
     query = "SELECT 1 FROM games WHERE pgn_id = ? AND color = ?"
     return bool(book.db.execute(query, (claim, chess.COLOR_NAMES[color])).fetchone())
+
+
+def mark_forgotten(book: Book, forgotten: Sequence[StoredGame]) -> None:
+    rows = ((own.identity, chess.COLOR_NAMES[own.record.color]) for own in forgotten)
+    book.insert("forgotten_games", rows)
+
+
+def is_forgotten(book: Book, identity: str, color: chess.Color) -> bool:
+    query = "SELECT 1 FROM forgotten_games WHERE id = ? AND color = ?"
+    return bool(book.db.execute(query, (identity, chess.COLOR_NAMES[color])).fetchone())
 
 
 def has_unconfirmed(book: Book) -> bool:

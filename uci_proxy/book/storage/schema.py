@@ -227,6 +227,7 @@ CREATE TABLE scouted_moves (
     PRIMARY KEY (opponent, position, move)
 ) WITHOUT ROWID;
 CREATE TABLE joined_games (uid TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE forgotten_games (id TEXT, color TEXT, PRIMARY KEY (id, color)) WITHOUT ROWID;
 CREATE TABLE score_sides (engine TEXT PRIMARY KEY, is_whites INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE pgn_sources (path BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE pgn_folders (path TEXT PRIMARY KEY, names BLOB NOT NULL);

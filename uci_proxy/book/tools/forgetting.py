@@ -10,7 +10,7 @@ from uci_proxy.book.ingest.openings import recount_remaining
 from uci_proxy.book.learn.update import Update, in_batches, updating
 from uci_proxy.book.model.context import name_id
 from uci_proxy.book.storage.book_error import BookError
-from uci_proxy.book.storage.games import all_games, find_game
+from uci_proxy.book.storage.games import all_games, find_game, mark_forgotten
 from uci_proxy.book.storage.imports import Import, all_imports, remove_import
 from uci_proxy.book.storage.scouting import is_scouted, remove_scouting
 from uci_proxy.book.storage.store import Book
@@ -41,7 +41,9 @@ def forget(
 
 
 def _remove_games(update: Update, uids: list[str]) -> None:
-    update.remove_games([game for uid in uids if (game := find_game(update.book, uid))])
+    found = [game for uid in uids if (game := find_game(update.book, uid))]
+    update.remove_games(found)
+    mark_forgotten(update.book, found)
 
 
 def forget_analyses(book: Book, which: GameFilter, dry_run: bool = False) -> int:

@@ -33,7 +33,7 @@ Progress = Callable[[str, int, int], None]
 _BATCH = 10_000
 _PLAIN_TABLES = (
     *("imports", "shared_games", "imported_searches", "joined_games", "score_sides"),
-    *SCOUTING_TABLES,
+    *("forgotten_games", *SCOUTING_TABLES),
 )
 _WORST_FIRST = [Source.UNKNOWN, Source.INFERRED, Source.PGN, Source.REPORTED, Source.RULES]
 
