@@ -11,16 +11,14 @@ from uci_proxy.stats.likelihood import Model
 from uci_proxy.stats.sprt import Finding, Sprt
 
 
-def main(runs=2000):
-    for three_way in (False, True):
-        for elo in (-20, 0, 8, 15, 30, 60):
-            sprt = Sprt(0, 30, model=Model.LOGISTIC)
-            found = [stopped(sprt, elo, seed, three_way) for seed in range(runs)]
-            covered = statistics.fmean(own.elo_low < elo < own.elo_high for own in found)
-            median = statistics.median(own.elo for own in found)
-            kind = "three-way" if three_way else "results"
-            print(f"{kind} {elo:+}: {covered:.1%} hold it, median {median:+.1f}", flush=True)
-    for elo in (0, 15, 30, 60):
+def main(runs=1000):
+    sprt = Sprt(0, 30, model=Model.LOGISTIC)
+    for elo in (8, 0, 30, -20):
+        found = [stopped(sprt, elo, seed) for seed in range(runs)]
+        covered = statistics.fmean(own.elo_low < elo < own.elo_high for own in found)
+        median = statistics.median(own.elo for own in found)
+        print(f"results {elo:+}: {covered:.1%} hold it, median {median:+.1f}", flush=True)
+    for elo in (0, 30):
         findings, covered = zip(*(judged(sprt, elo, seed) for seed in range(runs)), strict=True)
         passed = findings.count(Finding.A_BETTER) / runs
         print(f"judged {elo:+}: {statistics.fmean(covered):.1%} hold it, {passed:.1%} pass")

@@ -6,13 +6,17 @@ python benchmarks/judging.py FOLDER judged 100 --nodes 1000     (tests of a book
 python benchmarks/judging.py FOLDER full 10 --nodes 1000        (the same by full games)
 """
 
+import contextlib
 import json
 import os
 import shutil
 import statistics
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
+
+import psutil
 
 JUDGED = ("--judge-at", 30)
 ADJUDICATION = ("--resign", "600,3", "--draw", "10,8,40")
@@ -32,14 +36,25 @@ def run(*arguments):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
+def timed(*arguments):
+    """With the CPU seconds of all its processes. Nobody waits for an engine, so they are polled."""
+    seconds = {}
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(run, *arguments)
+        while not wait([running], 0.25).done:
+            for process in psutil.Process().children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    seconds[process] = sum(process.cpu_times()[:2])
+    return running.result() | {"cpu": sum(seconds.values())}
+
+
 def kept(name, *arguments):
     """A match's JSON with its CPU seconds, engines included. It is played only once."""
     path = Path("results", "_".join(map(str, [name, *arguments])).replace("/", "") + ".json")
     if not path.exists():
-        before = sum(os.times()[2:4])
-        found = run("sprt", *arguments, *ADJUDICATION)
+        found = timed("sprt", *arguments, *ADJUDICATION)
         path.parent.mkdir(exist_ok=True)
-        path.write_text(json.dumps(found | {"cpu": sum(os.times()[2:4]) - before}))
+        path.write_text(json.dumps(found))
     return json.loads(path.read_text())
 
 

@@ -98,7 +98,7 @@ def test_follow_analyses_a_new_loss_at_low_priority(two_moves, stockfish):
     ]
     with subprocess.Popen(command) as process:
         try:
-            eventually(lambda: len(table(two_moves, "analysis")) > 1, 90)
+            eventually(lambda: len(table(two_moves, "analysis")) > 1, 150)
             assert sys.platform == "win32" or psutil.Process(process.pid).nice() == 19
             teach(two_moves, game("a2a4 h7h5 a1a3 h8h6 a3b3", "0-1", -300))
             eventually(

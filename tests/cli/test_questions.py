@@ -155,8 +155,9 @@ def test_forgotten_games_stay_out_until_they_are_asked_for(played, tmp_path):
 
 
 def test_our_own_export_reads_back_as_the_same_games(played, start, tmp_path):
-    host = start("--engine", scripted("--nodes", 5000, "--score", "cp 77"), "--book", played)
-    host.play("e2e4 h7h6 a2a3 h6h5 a3a4", True)
+    line = "e2e4 h7h6 a2a3 h6h5 a3a4"
+    host = start("--engine", scripted("--nodes", 5000, "--line", line), "--book", played)
+    host.play(line, True)
     host.sync("gameover win")
     host.quit()
     cli_json("book", "export", played, out := tmp_path / "own.pgn", "--games")

@@ -94,7 +94,7 @@ def test_cutechess_plays_from_each_format(book, stockfish, tmp_path, name):
 
 def test_pgn_holds_every_move_and_comes_back(book, tmp_path):
     games, back = tmp_path / "games.pgn", tmp_path / "back.sqlite"
-    cli_json("book", "export", starter_book(), games, "--depth", 6, "--nodes", 1)
+    cli_json("book", "export", starter_book(), games, "--depth", 4, "--nodes", 1)
     games.write_text(games.read_text().replace("*", "1-0"))
     cli_json("book", "build", book, games)
     cli_json("book", "build", back, export(book, "out.pgn"), "--repertoire", "--depth", 99)

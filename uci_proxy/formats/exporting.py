@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -44,6 +45,8 @@ class Exporter:
         self._book, self._policy, self._context = book, policy, context
         self._color, self._progress = color, progress
         self._has_notes = bool(book.layers.all or book.count("marks"))
+        # A position's moves are asked for again, soon after, for their comments.
+        self._listed = lru_cache(maxsize=1 << 16)(partial(listed_at, book))
 
     def write(self, out: Path, limit: int | None = None, own_games: bool = False) -> int:
         """Returns how many entries, lines or games were written. `out` changes only when whole."""
@@ -60,15 +63,15 @@ class Exporter:
         if ending not in writers:
             endings = " or ".join(writers)
             raise UserError(f"cannot tell the format of {out}. End its name in {endings}.")
-        with partial_file(out, like=book.path) as partial:
-            with partial.open("wb") as file:
+        with partial_file(out, like=book.path) as draft:
+            with draft.open("wb") as file:
                 written = writers[ending](file)
             if not written:
                 raise UserError(
                     f"{book.path} has nothing to export to {out}. Moves from small searches count "
                     "only with a short --tc, or with --nodes; see 'book summary'."
                 )
-            partial.replace(out)
+            draft.replace(out)
         return written
 
     def _moves(self, position: int) -> Mapping[str, Evidence]:
@@ -107,7 +110,7 @@ class Exporter:
     def _listed_shares(self, position: int) -> dict[str, float]:
         """The preferred moves, or else all that are not banned, nor from too small a search."""
         book, context = self._book, self._context
-        moves: Mapping[str, Evidence] = listed_at(book, position)
+        moves: Mapping[str, Evidence] = self._listed(position)
         is_lone = (
             len(moves) == 1 and not book.layers.all and not any(own.stats for own in moves.values())
         )
@@ -150,7 +153,7 @@ class Exporter:
 
     def _comment(self, position: int, move: str) -> str:
         book = self._book
-        imported = listed_at(book, position).get(move, Evidence()).imported
+        imported = self._listed(position).get(move, Evidence()).imported
         results, forfeits, stood = tallies_at(book, Node(position, True)).get(move, [NO_GAMES] * 3)
         tallies = {"imported": imported, "learned": results.plus(forfeits), "standings": stood}
         parts = [f"{name} +{t[0]}={t[1]}-{t[2]}" for name, t in tallies.items() if any(t)]

@@ -61,7 +61,9 @@ def in_batches(
         started = time.monotonic()
         with updating(book, is_exact=True) as update:
             work(update, batch)
-        size = math.ceil(size * min(2, _BATCH_SECONDS / max(time.monotonic() - started, 1e-3)))
+        growth = min(2, _BATCH_SECONDS / max(time.monotonic() - started, 1e-3))
+        # Fewer games would take the slow path, and the batches would shrink for good.
+        size = max(_BULK_GAMES, math.ceil(size * growth))
         progress(done := done + len(batch))
 
 
