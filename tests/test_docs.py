@@ -44,7 +44,8 @@ def test_a_guides_commands_print_what_it_shows(page, tmp_path, monkeypatch, stoc
 def test_every_command_flag_and_link_exists(page):
     text = page.read_text(encoding="utf-8")
     for line in re.findall(r"(?:^ {4,}|`)uci-proxy ((?:[^`\n\\]|\\\n|\\)*)", text, re.M):
-        command, given = program, line.replace("--sprt", "sprt").split("#")[0].split()
+        unquoted = re.sub(r'".*?"|#.*', "", line)
+        command, given = program, unquoted.replace("--sprt", "sprt").split()
         while isinstance(command, click.Group) and given and given[0].isalpha():
             command = command.get_command(None, given.pop(0))
             assert command, line

@@ -126,7 +126,8 @@ def test_each_opponent_gets_its_own_choice_and_a_stranger_the_general_one(three_
     play(three_lines, truths(e2e4=(0.7, 150), d2d4=(0.2, -200)), 120, 2, "Other")
     assert report(three_lines, opponent="anna  BOT")["d2d4"].probability > 0.7
     assert report(three_lines, opponent="Other")["d2d4"].probability < 0.1
-    assert report(three_lines, opponent="Stranger") == report(three_lines)
+    for move, own in report(three_lines, opponent="Stranger").items():
+        assert (own.probability, own.learned.games) == (report(three_lines)[move].probability, 0)
     assert shown(three_lines, "", "--opponent", "Anna Bot")["d2d4"]["probability"] > 0.7
     refusal = run_cli("book", "show", three_lines, "--opponent", "Nobody")
     assert refusal.exit_code == 1 and "Other, Anna Bot" in refusal.output

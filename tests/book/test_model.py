@@ -18,7 +18,7 @@ from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import posteriors, priors
 from uci_proxy.book.model.replies import Prediction
 from uci_proxy.book.model.results import EVERYONE, raw_surplus, record_of
-from uci_proxy.book.model.sampling import chances
+from uci_proxy.book.model.sampling import chances, quick_scores
 from uci_proxy.book.model.trust import ANALYSIS, search_games, stands_in
 from uci_proxy.game.result import Tally
 from uci_proxy.game.search import Search
@@ -143,7 +143,7 @@ def test_one_more_loss_never_makes_a_move_likelier(runs, cp, loser, opponent):
             record, _ = record_of(own, moves[move].stats.backed_up, pars, PARAMS, pooled=False)
             moves[move] = moves[move]._replace(against=record)
         known, _ = posteriors(moves, Policy(), ANY_CONTEXT, PARAMS)
-        return chances(known, Policy(), 4000)["a"]
+        return chances(known, Policy(), quick_scores)["a"]
 
     # The margin is the noise of sampling.
     loss = Visit("a", loser, 0, exit=exits["a"], peers=loser, line=-1)

@@ -42,7 +42,7 @@ def test_judged_games_end_at_the_ply_and_the_calibration_is_kept(quick, book, tm
     stopped = [game for game in games if game.headers["Result"] == "*"]
     assert 30 <= len(stopped) <= 36
     for game in stopped:
-        comments = [node.comments[0] for node in game.mainline()]
+        comments = ["".join(node.comments) for node in game.mainline()]
         assert len(comments) >= 24
         assert not any(text.startswith("book") for text in comments[-8:])
     again = [line_book(book, RUY), "none", *flags, "--max-games", 4]

@@ -277,10 +277,8 @@ def test_standings_teach_but_count_in_no_score(launch, book, tmp_path):
     assert move["score"] < before
     assert (summary["losses"], summary["standings"]["losses"]) == (0, 3)
     cli_json("book", "export", book, tmp_path / "own.pgn", "--games")
-    assert (
-        '[Result "*"]\n[ResultSource "inferred"]\n[Standing "0-1"]'
-        in (tmp_path / "own.pgn").read_text()
-    )
+    tags = set((tmp_path / "own.pgn").read_text().splitlines())
+    assert {'[Result "*"]', '[ResultSource "inferred"]', '[Standing "0-1"]'} <= tags
     cli_json("view", book, "--html", tmp_path / "own.html")
     page = (tmp_path / "own.html").read_text(encoding="utf-8")
     assert ("3 behind" in page, "3 lost" in page) == (True, False)
