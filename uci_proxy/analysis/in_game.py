@@ -39,7 +39,9 @@ class InGameAnalyst:
         moves = evidence_at(book, position)
         effort, lines, urgency = need(moves, analysis_at(book, position), self._effort)
         tallies = tallies_at(book, Node(position, True)).values()
-        if (1 + sum(tally.games for own in tallies for tally in own)) * urgency < 1:
+        games = 1 + sum(tally.games for own in tallies for tally in own)
+        # So one visit is enough where the book has no search that could stand in for this one.
+        if games * urgency < 1 - book.params.least_trust:
             return None
         if position not in self._done or self._done[position].search.asked < effort:
             self._analyse(position, board, effort, lines)
