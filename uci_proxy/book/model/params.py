@@ -2,7 +2,7 @@
 
 The evidence is one of:
 
-- *fitted*: measured by `benchmarks/defaults.py` or `benchmarks/search_error.py`;
+- *fitted*: measured, as docs/evidence.md shows;
 - *ablated*: played without it by `benchmarks/ablation.py`;
 - *world*: a test in `tests/book/test_learning.py`, whose truth is known, fails without it.
 
