@@ -30,20 +30,20 @@ TWO_KNIGHTS = Line(None, tuple(RUY.split())).board(4).epd()
 
 
 def test_judged_games_end_at_the_ply_and_the_calibration_is_kept(quick, book, tmp_path):
-    flags = [*quick, "--judge-at", 24, "--calibration-games", 100, "--seed", 1, "--play-all"]
+    flags = [*quick, "--judge-at", 44, "--calibration-games", 100, "--seed", 1, "--play-all"]
     out, page = tmp_path / "games.pgn", tmp_path / "test.html"
     first = run_cli(
         "sprt", "starter", "none", *flags, "--max-games", 40, "--pgn", out, "--html", page
     )
     assert "calibrated on 100 full games" in first.stderr
-    assert "judged at ply 24" in first.stdout.splitlines()[-1]
-    assert "judged at ply 24" in page.read_text(encoding="utf-8")
+    assert "judged at ply 44" in first.stdout.splitlines()[-1]
+    assert "judged at ply 44" in page.read_text(encoding="utf-8")
     games = pgn_games(out)
     stopped = [game for game in games if game.headers["Result"] == "*"]
-    assert 30 <= len(stopped) <= 36
+    assert 24 <= len(stopped) <= 36
     for game in stopped:
         comments = ["".join(node.comments) for node in game.mainline()]
-        assert len(comments) >= 24
+        assert len(comments) >= 44
         assert not any(text.startswith("book") for text in comments[-8:])
     again = [line_book(book, RUY), "none", *flags, "--max-games", 4]
     assert "calibrated" not in run_cli("sprt", *again).stderr

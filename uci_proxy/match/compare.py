@@ -121,7 +121,7 @@ def _judges(
     setup, games = comparison.setup, comparison.standings.question.calibration_games
     needed = [Calibration.against(setup, own[0][1], rehearsal.engines) for own in setup.rounds]
     distinct = {repr(own.description): own for own in needed}
-    if missing := sum(own.games_missing(games) for own in distinct.values()):
+    if missing := sum(own.games_missing(games, logistics.seed) for own in distinct.values()):
         seconds = game_seconds(needed[0].setup, rehearsal)
         logistics.say(outset.calibration(missing, seconds, logistics.pool))
 

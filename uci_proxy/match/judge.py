@@ -85,19 +85,19 @@ class Calibration(NamedTuple):
         }
         return cls(replace(games, judging=Judging(setup.judging.ply, 1.0, odds)), description)
 
-    def _journal(self) -> MatchJournal:
+    def _journal(self, seed: int) -> MatchJournal:
         path = named_after(self.description, data_folder() / "calibrations")
-        return MatchJournal(path, self.description, 0)
+        return MatchJournal(path, self.description, seed)
 
-    def games_missing(self, games: int) -> int:
-        with self._journal() as journal:
+    def games_missing(self, games: int, seed: int) -> int:
+        with self._journal(seed) as journal:
             return max(0, games - 2 * journal.first_missing())
 
     def judge(self, games: int, logistics: Logistics, progress: Callable[[], None]) -> Judge:
         """From all the games that are kept, after playing up to `games`."""
         played: list[Game] = []
         quiet = Logistics(logistics.pool)
-        with self._journal() as journal:
+        with self._journal(logistics.seed) as journal:
             limit = max(-(-games // 2), journal.first_missing())
             coordinator = Coordinator(self.setup, {STARTER: starter_book()}, journal, quiet)
             with contextlib.closing(coordinator.rounds(limit)) as rounds:
