@@ -11,4 +11,6 @@ import run_proxy
 if __name__ == "__main__":
     run_proxy.install("test")
     os.chdir(run_proxy.ROOT)
-    run_proxy.run_in_venv(["-m", "pytest", "-n", "auto", *sys.argv[1:]])
+    # One more than the cores, because many tests wait for a timeout.
+    workers = ["-n", str((os.cpu_count() or 1) + 1), "--dist", "worksteal"]
+    run_proxy.run_in_venv(["-m", "pytest", *workers, *sys.argv[1:]])

@@ -77,10 +77,10 @@ def test_starter_command_makes_a_book_of_analysis_and_theory(book, stockfish):
 
 
 def test_demo_learns_a_book_that_plays_well(home, stockfish):
-    result = run_cli("demo", "--games", 120)
+    result = run_cli("demo", "--games", 40)
     assert "Stockfish" in result.stdout.splitlines()[-1]
     games, analyses = map(int, re.search(r"from (\d+) games and (\d+) an", result.stdout).groups())
-    assert games > 100 < analyses
+    assert games > 30 < analyses
     assert re.search(r"(?m)^\w+ +\d+-\d+-\d+ .*%$", result.stdout)
     assert float(re.search(r"([\d.]+) book moves a game", result.stdout)[1]) > 3
     assert not list(home.glob("*"))

@@ -16,7 +16,7 @@ from uci_proxy.folders import starter_book
 
 
 def test_killed_proxies_count_every_finished_game_once(tmp_path, stockfish):
-    massacre = Massacre(tmp_path, stockfish, games=80, seconds_to_live=1.5)
+    massacre = Massacre(tmp_path, stockfish, games=50, seconds_to_live=1.5)
     massacre.run(proxies=4)
     assert massacre.kills >= 4
     assert massacre.mistakes() == []

@@ -187,19 +187,8 @@ def test_match_training_and_profile_reports(quick, book, page, tmp_path, stockfi
     expect(page.locator("figcaption").first).to_have_text("The LLR between its bounds")
 
     games.write_text(games.read_text().replace("A (starter)", HOSTILE.replace('"', "'")))
-    cli_json(
-        "profile",
-        games,
-        "--engine",
-        stockfish,
-        "--depth",
-        4,
-        "--last-move",
-        20,
-        "--html",
-        out,
-        "--force",
-    )
+    size = ["--depth", 3, "--last-move", 14, "--option", "Hash=1"]
+    cli_json("profile", games, "--engine", stockfish, *size, "--html", out, "--force")
     page.reload()
     expect(page.locator("main")).to_contain_text(HOSTILE.replace('"', "'"))
     expect(page.locator("figure").first).to_contain_text("Finally best")

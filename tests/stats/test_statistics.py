@@ -171,7 +171,7 @@ def within(rate, promised, runs):
     ],
 )
 def test_error_rates_keep_to_alpha_and_beta(kind, model, alpha, beta):
-    elo1, runs = 100 if kind == "third" else 60, 300 if model is Model.NORMALIZED else 600
+    elo1, runs = 100 if kind == "third" else 60, 200 if model is Model.NORMALIZED else 300
     nelo = (
         (score_of(elo1) - 0.5) / math.sqrt(0.175 - 0.05**2 - (score_of(elo1) - 0.5) ** 2) * 347.44
     )

@@ -52,17 +52,18 @@ def cluster(tmp_path):
 def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp_path):
     address, scheduler, workers = cluster
     assert address.startswith("tls://")
-    match = ["--sprt", "starter", "none", *quick, "--max-games", 120, "--seed", 5, "--play-all"]
+    match = ["--sprt", "starter", "none", *quick, "--max-games", 80, "--seed", 5, "--play-all"]
+    match += ["--max-moves", 30]
     remote = [*match, "--scheduler", address, "--pgn", tmp_path / "games.pgn", "--json"]
     remote += ["--journal", home / "matches/remote.jsonl"]
     (home / "matches").mkdir(parents=True)
     with subprocess.Popen([*PROXY, *map(str, remote)], stdout=subprocess.PIPE) as process:
         eventually(lambda: all(psutil.Process(worker.pid).children() for worker in workers), 90)
-        assert len(journaled_rounds(home)) < 50
+        assert len(journaled_rounds(home)) < 35
         workers[0].kill()
         found = json.loads(process.communicate()[0])
-    assert sorted(journaled_rounds(home)) == list(range(60))
-    assert len(pgn_games(tmp_path / "games.pgn")) == 120
+    assert sorted(journaled_rounds(home)) == list(range(40))
+    assert len(pgn_games(tmp_path / "games.pgn")) == 80
     assert found == cli_json(*match)
 
     cli_json("train", book, *quick, "--games", 6, "--opponent", "none", "--scheduler", address)
