@@ -88,21 +88,21 @@ def profile(stockfish):
 
 def test_a_deeper_engine_is_ranked_deeper_from_its_games(profile, quick, book, tmp_path):
     games, plot = tmp_path / "games.pgn", tmp_path / "plot.svg"
-    for depth, nodes in ((1, 100), (6, 1200)):
+    for depth, nodes in ((1, 100), (7, 1200)):
         own = tmp_path / f"{depth}.pgn"
         third = ["--opponent", "none", "--opponent-depth", depth, "--nodes", nodes]
-        length = ["--max-games", 8, "--max-moves", 30, "--seed", 1]
+        length = ["--max-games", 16, "--max-moves", 40, "--seed", 1]
         cli_json("sprt", "none", "none", *quick, *third, *length, "--pgn", own)
         with games.open("a") as file:
             file.write(own.read_text().replace("Opponent (none)", f"$Depth {depth}$"))
-    flags = ["--player", "$depth  1$", "--player", "$Depth 6$", "--option", "Hash=1", "--depth", 6]
+    flags = ["--player", "$depth  1$", "--player", "$Depth 7$", "--option", "Hash=1", "--depth", 7]
     shallow, deep = profile(games, *flags, "--save", make_book(book, {}), "--plot", plot)
     assert shallow["crossing"]["depth"]["value"] < deep["crossing"]["depth"]["value"]
     assert shallow["mean_loss"]["value"] > deep["mean_loss"]["value"]
     assert cli_json("book", "summary", book)["profiles"] == {
         own["name"]: own["crossing"]["depth"]["value"] for own in (shallow, deep)
     }
-    assert "$Depth 6$" in plot.read_text()
+    assert "$Depth 7$" in plot.read_text()
 
 
 LONG = (

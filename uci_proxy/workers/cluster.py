@@ -9,7 +9,8 @@ import threading
 import time
 import uuid
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,14 @@ def _pack(path: Path) -> bytes:
     return zlib.compress(path.read_bytes(), 1)
 
 
+@contextlib.contextmanager
+def _calling_scheduler() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, CancelledError) as error:
+        raise UserError(_GONE) from error
+
+
 class ClusterWorkers:
     def __init__(
         self, make_runner: MakeRunner, files: Files, address: str, security: Security | None
@@ -160,13 +169,15 @@ class ClusterWorkers:
         task = self._running.pop(future)
         if future.cancelled():
             raise UserError(_GONE)
-        try:
-            return future.result(timeout=_CONNECT_SECONDS)
-        except (KilledWorker, TimeoutError):
-            # Its worker died with the result.
-            future.cancel()
-            self.submit(task)
-            return None
+        # A task's own error keeps its cause.
+        with contextlib.nullcontext() if future.status == "error" else _calling_scheduler():
+            try:
+                return future.result(timeout=_CONNECT_SECONDS)
+            except (KilledWorker, TimeoutError):
+                # Its worker died with the result.
+                future.cancel()
+        self.submit(task)
+        return None
 
     def refresh(self, name: str, copy: Callable[[Path], None]) -> None:
         started = time.monotonic()
@@ -176,7 +187,8 @@ class ClusterWorkers:
             copy(Path(folder, name))
             plugin = _NewFile(self._key, name, _pack(Path(folder, name)))
         self._plugins.add(f"{self._key}-{name}")
-        self._client.register_plugin(plugin, name=f"{self._key}-{name}")
+        with _calling_scheduler():
+            self._client.register_plugin(plugin, name=f"{self._key}-{name}")
         pause = max(_REFRESH_SECONDS, (time.monotonic() - started) / _REFRESH_SHARE)
         self._next_refresh = started + pause
 
