@@ -72,7 +72,7 @@ def play(flags, pgn, ours, theirs, games):
         command = ["fastchess", "-engine", *ours, "-engine", *theirs, "-each", "timemargin=200"]
         command += [*ADJUDICATION.split(), "-rounds", rounds, "-concurrency", flags.concurrency]
         with pgn.with_suffix(".log").open("a") as log:
-            command += ["-pgnout", f"file={pgn}", "nodes=true"]
+            command += ["-force-concurrency", "-pgnout", f"file={pgn}", "nodes=true"]
             subprocess.run(list(map(str, command)), check=True, stdout=log)
 
 
