@@ -65,6 +65,19 @@ def test_a_move_with_a_good_record_outlives_one_loss(book):
     assert shown(book)["e2e4"]["probability"] == 1
 
 
+def test_one_saved_game_does_not_excuse_a_loss(book):
+    line_book(book, "e2e4")
+    teach(book, *(game("e2e4", own, searches=0) for own in ("1/2-1/2", "0-1")))
+    assert shown(book)["e2e4"]["lost"]
+
+
+def test_a_game_lost_after_a_book_line_of_full_depth_is_left_at_its_end(book):
+    pushes = [f"{f}{2 + n}{f}{3 + n} {f}{7 - n}{f}{6 - n}" for n in (0, 1) for f in "abcdefgh"]
+    before = " ".join([*pushes, "g1f3 g8f6 b1c3 b8c6 a1b1 a8b8"])
+    teach(book, game(f"{before} h1g1 h8g8 e1f2 e8f7", "0-1", 50))
+    assert shown(book, before)["h1g1"]["lost"]
+
+
 def test_a_forced_move_is_played_although_a_game_was_lost_after_it(start, book, stockfish):
     before = "d2d4 e7e5 d4e5 d7d6 e5d6 d8d6 g1f3 d6d4"
     teach(book, game(f"{before} f3d4", "0-1", 900))

@@ -77,7 +77,8 @@ def turning_plies(record: GameRecord, params: ModelParams = PARAMS) -> list[int]
         for ply, note in record.notes.items()
         if note.book or expected_score(scores.get(ply, -MATE), params.slope) >= params.refuted_below
     ]
-    turn = min([max(sound, default=0), *[ply for ply in plies if ply in scores][-_LEAST_TURNING:]])
+    latest = [ply for ply in plies if ply in scores][-_LEAST_TURNING:] or plies[-1:]
+    turn = min([max(sound, default=0), *latest])
     return [ply for ply in plies if ply >= turn]
 
 

@@ -60,13 +60,13 @@ def record_of(
     par, fading = pars_without(visits, pars, params), 0.5 ** (1 / params.half_life)
     repeats: dict[tuple[int, int], list[tuple[float, float, float]]] = {}
     exit_sum = exits = 0.0
-    turned = 0
+    turned = saved = 0
     for age, visit in enumerate(visits):
         weight, half_points = fading**age, visit.half_points
         if visit.exit is not None:
             exit_sum, exits = exit_sum + weight * visit.exit, exits + weight
         if half_points is not None:
-            turned += visit.is_turning - (half_points > 0)
+            turned, saved = turned + visit.is_turning, saved + (half_points > 0)
             expected = _expected(value if visit.exit is None else visit.exit, visit.edge)
             expected = max(_LEAST_CHANCE, min(expected + par[visit.peers], 1 - _LEAST_CHANCE))
             weight *= params.forfeit_weight if visit.ending == Ending.FORFEIT else 1
@@ -80,7 +80,8 @@ def record_of(
         times = len(same) if pooled and sums[0] > 0 else 1
         totals = [total + own / times for total, own in zip(totals, sums, strict=True)]
     surplus, games, draws = totals
-    return Record(surplus, games, exit_sum / exits if exits else None, exits, turned > 0), draws
+    is_losing = turned > 0 and turned >= saved
+    return Record(surplus, games, exit_sum / exits if exits else None, exits, is_losing), draws
 
 
 def with_results(belief: Belief, value: float, record: Record, params: ModelParams) -> Belief:
