@@ -58,8 +58,8 @@ def _search(row: Sequence[Any]) -> Search:
     return Search(engine, effort, 0, {row[0]: score}, None, asked)
 
 
-def is_visited(book: Book, position: int) -> bool:
-    query = "SELECT 1 FROM cache_visits WHERE position = ? AND ours = 1"
+def has_results(book: Book, position: int) -> bool:
+    query = "SELECT 1 FROM cache_visits WHERE position = ? AND ours = 1 AND half_points NOT NULL"
     return bool(book.db.execute(query, (position,)).fetchone())
 
 

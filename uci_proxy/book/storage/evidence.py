@@ -83,7 +83,7 @@ def _with_late_stats(
     """Where only a few results are known, nothing depends on them, and they are not cached."""
     moves = _gathered(book, rows)
     is_cached = not rows or any(row[2] == _STATS for row in rows)
-    if is_cached or not cache.is_visited(book, position):
+    if is_cached or not cache.has_results(book, position):
         return moves
     pars = cache.all_pars(book)
     stats = {m: own.stats for m, own in valued(book, position, None, pars).items() if own.stats}
