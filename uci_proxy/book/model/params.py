@@ -3,7 +3,7 @@
 The evidence is one of:
 
 - *fitted*: measured, as docs/evidence.md shows;
-- *ablated*: played without it by `benchmarks/ablation.py`;
+- *ablated*: played without it by `benchmarks/ablation.py`, which finds no gain beyond its error;
 - *world*: a test in `tests/book/test_learning.py`, whose truth is known, fails without it.
 
 Scores run from 0 to 1, and weights are in games. Raise `CACHE_VERSION` with any change here.
