@@ -63,7 +63,7 @@ class Record(NamedTuple):
     exits: float = 0.0
     """Their mean score on leaving the book, and how many games have one."""
     is_losing: bool = False
-    """Lost games turned there, and at least as many as were saved."""
+    """Lost games turned there, and saved games do not make up for them."""
 
 
 class MoveStats(NamedTuple):

@@ -80,7 +80,8 @@ def record_of(
         times = len(same) if pooled and sums[0] > 0 else 1
         totals = [total + own / times for total, own in zip(totals, sums, strict=True)]
     surplus, games, draws = totals
-    is_losing = turned > 0 and turned >= saved
+    # One saved game is no record, and would let the same loss happen twice.
+    is_losing = turned > (saved if saved > 1 else 0)
     return Record(surplus, games, exit_sum / exits if exits else None, exits, is_losing), draws
 
 
