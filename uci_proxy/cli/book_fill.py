@@ -1,5 +1,6 @@
 """Commands that put played games into a book."""
 
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -69,10 +70,11 @@ def learn(
 @click.command()
 @click.argument("out", type=FILE)
 @engine_flags
-@click.option("--positions", type=COUNT, default=15_000, help="To analyse.")
+@click.option("--positions", type=COUNT, default=11_000, help="To analyse.")
+@click.option("--rare-positions", type=COUNT, default=55_000, help="To search beyond them.")
 @click.option("--nodes", type=COUNT, default=300_000, help="For a position's first analysis.")
 @concurrency_flag
-def starter(out: Path, positions: int, nodes: int, **flags: Any) -> None:
+def starter(out: Path, positions: int, rare_positions: int, nodes: int, **flags: Any) -> None:
     """Make a new book as the starter book was made. Repeat the command to go on.
 
     \b
@@ -84,7 +86,8 @@ def starter(out: Path, positions: int, nodes: int, **flags: Any) -> None:
     engine = engine_from(flags).at_full_strength()
     with start_engine(engine, Limits().watchdog) as client:
         announce_engine(client.name)
-    recipe = Recipe(partial(Analyst, engine, Measure.NODES, Limits().watchdog), positions, nodes)
-    with staged_progress({"Analysing": "positions", "Finding traps": "positions"}) as progress:
+    analyst = partial(Analyst, engine, Measure.NODES, Limits().watchdog)
+    recipe = Recipe(analyst, positions, rare_positions, nodes)
+    with staged_progress(defaultdict(lambda: "positions")) as progress:
         make_starter(out, recipe, pool_from(flags, engine), progress)
     click.echo(f"Made {out}. See 'uci-proxy book summary'.")

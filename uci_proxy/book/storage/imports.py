@@ -163,6 +163,12 @@ def put_searches(book: Book, rows: Iterable[SearchRow], import_id: int) -> None:
     )
 
 
+def put_all_searches(book: Book, name: str, rows: Sequence[SearchRow]) -> None:
+    """As one import, which its rows identify."""
+    with importing(book, name, digest_id(repr(rows).encode())) as import_id:
+        put_searches(book, rows, import_id)
+
+
 def weighted(position: int, move: str, weight: float) -> BorrowedRow:
     """A move that another book lists, with its weight as a share of the position's heaviest."""
     return position, move, 0, weight, 0, 0, 0
