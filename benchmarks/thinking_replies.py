@@ -1,4 +1,4 @@
-"""How well a small, wide analysis predicts the move of an engine that thinks.
+"""How well a wide analysis, or our own last search, predicts the move of an engine that thinks.
 
 python benchmarks/thinking_replies.py ENGINE POSITIONS
 """
@@ -26,15 +26,29 @@ def opening(rng):
     return Line.of(board)
 
 
+def thought(analyst, line, rng):
+    analyst.forget()
+    [move] = analyst.analyse(line, rng.randrange(40_000, 120_000), 1).search.scores
+    return move
+
+
+def is_as_expected(analyst, rng):
+    analyst.forget()
+    ours = analyst.analyse(before := opening(rng), 120_000, 1).search
+    line = before.then(before.board().parse_uci(*ours.scores).uci())
+    return ours.sequel.startswith(line.board().parse_uci(thought(analyst, line, rng)).uci())
+
+
 def main(engine, positions):
     rng, analyst, turns = random.Random(1), Analyst(Engine(engine), Measure.NODES, 30), []
     for line in (opening(rng) for _ in range(int(positions))):
         analyst.forget()
         scores = analyst.analyse(line, 100_000, 4).search.scores
-        analyst.forget()
-        [move] = analyst.analyse(line, rng.randrange(40_000, 120_000), 1).search.scores
+        move = thought(analyst, line, rng)
         gaps = distances({move: [cp] for move, cp in scores.items()})
         turns.append(({move: own[0] for move, own in gaps.items()}, move))
+    rng = random.Random(1)
+    print(f"As expected: {sum(is_as_expected(analyst, rng) for _ in turns) / len(turns):.0%}")
     analyst.close()
     ranks = [list(gaps).index(move) if move in gaps else None for gaps, move in turns]
     print("By rank:", *(f"{ranks.count(rank) / len(ranks):.0%}" for rank in (0, 1, 2, 3, None)))

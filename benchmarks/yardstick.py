@@ -16,6 +16,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import psutil
 from judging import JUDGED, kept, run
 
 from uci_proxy.book.storage.store import Book
@@ -27,7 +28,7 @@ OURS = "Proxy"
 ADJUDICATION = (
     "-resign movecount=3 score=600 twosided=true -draw movenumber=34 movecount=8 score=20"
 )
-ROUNDS_AT_A_TIME = 25
+ROUNDS_AT_A_TIME = 125
 VARIETY_PLIES = 10
 COMMENT = re.compile(rb"\{([^}]*)\}")
 
@@ -117,23 +118,28 @@ def judged(flags, a, b, games, calibration, *more):
 
 def long(flags):
     for opponent in ("none", flags.plain):
-        judged(flags, "starter", opponent, flags.games // 16, 100, "--tc", "10+0.1")
+        judged(flags, "starter", opponent, flags.games // 5, 200, "--tc", "10+0.1")
 
 
 def learn(flags):
-    """A third of the games against each of the field, in turns, while the book grows."""
+    """A third of the games against each of the field, in turns. The book grows on one core."""
     book = Path("learned.sqlite").absolute()
     if not book.exists():
         run("book", "snapshot", "starter", book)
     growing = [sys.executable, "-m", "uci_proxy", "book", "grow", book, "--follow"]
+    cores = psutil.Process().cpu_affinity()
+    psutil.Process().cpu_affinity(cores[:1])
     with subprocess.Popen([*growing, "--engine", flags.engine]) as follower:
         try:
-            for games in range(20, 101, 20):
+            # At its low priority, it would get no time on a core that games keep busy.
+            psutil.Process().cpu_affinity(cores[1:])
+            for games in (50, 100):
                 for name, (theirs, clock) in field(flags).items():
                     ours = proxy(flags, f"option.BookFile={book}", clock)
                     play(flags, Path(f"learn-{name}.pgn"), ours, theirs, games)
         finally:
             follower.terminate()
+            psutil.Process().cpu_affinity(cores)
     for name in field(flags):
         report(Path(f"learn-{name}.pgn"))
 

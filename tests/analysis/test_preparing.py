@@ -73,10 +73,22 @@ def test_it_is_read_once_merged_and_forgotten(two_moves, rival, stockfish, tmp_p
     assert cli_json("book", "summary", other)["prepared_for"] == []
 
 
-def test_an_engines_book_serves_as_its_games(two_moves, stockfish, tmp_path):
+@pytest.fixture
+def rivals_book(tmp_path):
     cli_json("book", "export", line_book(tmp_path / "a.sqlite", NEW), tmp_path / "a.bin")
-    assert prepare(two_moves, stockfish, tmp_path / "a.bin")["games"] == 0
-    assert shown(two_moves, "e4 h6")
+    return tmp_path / "a.bin"
+
+
+def test_an_engines_book_serves_as_its_games(book, rivals_book, stockfish):
+    analysed(book, "", {"e2e4": 30}, effort=10**8)
+    assert prepare(book, stockfish, rivals_book)["games"] == 0
+    assert shown(book, "e4 h6")
+
+
+def test_all_the_work_goes_behind_the_move_that_leaves_its_book(two_moves, rivals_book, stockfish):
+    prepare(two_moves, stockfish, rivals_book)
+    assert {row[7][:4] for row in table(two_moves, "analysis")} == {"", "d2d4"}
+    assert shown(two_moves, "", "--opponent", "Rival")["d2d4"]["probability"] > 0.85
 
 
 def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):

@@ -69,11 +69,13 @@ def test_names_stay_text(book, games):
 
 
 def test_starter_command_makes_a_book_of_analysis_and_theory(book, stockfish):
-    flags = ["--engine", stockfish, "--positions", 20, "--nodes", 2000]
+    flags = ["--engine", stockfish, "--positions", 20, "--rare-positions", 30, "--nodes", 2000]
     assert run_cli("book", "starter", book, *flags).exit_code == 0
     facts = cli_json("book", "summary", book)
-    assert facts["analysed"] >= 19 and [own["name"] for own in facts["imports"]] == ["theory"]
-    assert "f2f3" not in shown(book) and list(book.parent.glob("*growing*")) == []
+    theory, rare = facts["imports"]
+    assert facts["analysed"] >= 19 and (theory["name"], rare["name"]) == ("theory", "rare lines")
+    assert 30 < rare["searches"] <= 60
+    assert "f2f3" not in shown(book) and list(book.parent.glob("book.*.sqlite*")) == []
 
 
 def test_demo_learns_a_book_that_plays_well(home, stockfish):

@@ -106,6 +106,7 @@ class _Walk:
     def __init__(self, book: Book, focus: Focus, context: Context, limit: int) -> None:
         self._book, self._focus, self._context, self._limit = book, focus, context, limit
         self._highest: list[float] = []
+        self._is_scouted = is_scouted(book, focus.opponent)
 
     @property
     def _least_reach(self) -> float:
@@ -166,7 +167,11 @@ class _Walk:
         if not known or is_decided(view, book.params):
             return {}
         known = with_leads(known, moves, self._context, book.params)
-        return _explored(with_traps(book, here.position, known, policy), here.reach)
+        known = with_traps(book, here.position, known, policy)
+        if self._is_scouted:
+            # Each halving of our choices gives about one more move for the same work.
+            return {max(known, key=lambda move: known[move].score): 1.0}
+        return _explored(known, here.reach)
 
     def _replies(self, here: Arrival) -> Mapping[str, float]:
         policy, board, params = self._focus.policy, here.board, self._book.params
@@ -178,7 +183,8 @@ class _Walk:
         depth = policy.trap_depth if policy.traps else None
         weights = likely_replies(self._book, here.position, depth, self._context)
         shares = mixed((1, weights))
-        if here.reach * _UNFORESEEN > self._least_reach and not self._context.is_thinking:
+        may_be_odd = not (self._context.is_thinking or self._is_scouted)
+        if may_be_odd and here.reach * _UNFORESEEN > self._least_reach:
             for text in (move_key(board, move) for move in board.legal_moves):
                 shares[text] = max(shares.get(text, 0.0), _UNFORESEEN)
         return shares

@@ -47,7 +47,8 @@ def need(
     # How far even our best move has fallen short of the evaluation, as after a loss.
     tried = [own.stats.score for own in moves.values() if own.stats and own.is_listed]
     doubt = 1 + _DISAPPOINTMENT * max(0.0, (0.5 if view is None else view) - max(tried, default=1))
-    size, known = _size(analysis), len(analysis.scores) if analysis else 0
+    size = max(map(_size, [analysis, *(own.search for own in moves.values())]))
+    known = len(analysis.scores) if analysis else 0
     # A line for each imported move, or the analysis could only guess at the others; and one to
     # spare where moves have lost.
     imported = len(priors(moves, Policy().frequency, 0, PARAMS))

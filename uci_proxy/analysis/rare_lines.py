@@ -22,11 +22,11 @@ from uci_proxy.book.learn.side_searches import foreseen
 from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import is_decided
-from uci_proxy.book.model.replies import Shares, mixed
+from uci_proxy.book.model.replies import Shares, mixed, predict
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.imports import SearchRow
-from uci_proxy.book.storage.predictions import prediction_at
+from uci_proxy.book.storage.polyglot_file import theory_at
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 from uci_proxy.game.line import Line
@@ -34,7 +34,7 @@ from uci_proxy.game.search import Search
 from uci_proxy.stats.curve import expected_score
 from uci_proxy.workers.interface import Workers
 
-_AS_EXPECTED = 0.64
+_AS_EXPECTED = 0.67
 """How often an engine that thinks plays the reply that our search expects. Fitted."""
 _LESSER = 0.5
 """The urgency of a search that only finds replies, or checks a move that was foreseen."""
@@ -162,15 +162,15 @@ class RareLines:
         return {move: 1.0}
 
     def _replies(self, step: _Step, search: Search | None) -> Shares:
-        book, position = self._book, step.position
+        """By the theory table alone: the moves that it vouches for predict other books worse."""
+        params, theory = self._book.params, theory_at(step.position)
         if step.turn is _Turn.UNEXPECTED:
-            likely = prediction_at(
-                book, position, search or analysis_at(book, position)
-            ).by_thinking
+            search = search or analysis_at(self._book, step.position)
+            likely = predict({}, theory, search, params).by_thinking
             return mixed((1, {move: own for move, own in likely.items() if move != step.expected}))
         expected = {step.expected: _AS_EXPECTED} if step.expected else {}
         by_thinking = expected | {_ANOTHER: 1 - sum(expected.values())}
-        prediction = prediction_at(book, position, None)._replace(by_thinking=by_thinking)
+        prediction = predict({}, theory, None, params)._replace(by_thinking=by_thinking)
         return prediction.shares(step.is_thinking)
 
 

@@ -59,7 +59,8 @@ def make_starter(out: Path, recipe: Recipe, pool: Pool, progress: Progress) -> N
         with updating(book) as update:
             borrow_all(book, "theory", sorted(_vouched(book)))
             update.rebuild()
-        _add_rare_lines(book, searches, recipe, pool, partial(progress, "Adding rare lines"))
+        if not book.count("imported_searches"):
+            _add_rare_lines(book, searches, recipe, pool, partial(progress, "Adding rare lines"))
         snapshot(book, out)
     book.path.unlink()
     searches.unlink()

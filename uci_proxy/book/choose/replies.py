@@ -9,7 +9,7 @@ from uci_proxy.book.model.replies import reply_weights
 from uci_proxy.book.storage.analyses import analysis_at
 from uci_proxy.book.storage.cache import Node, latest_visits
 from uci_proxy.book.storage.predictions import prediction_at
-from uci_proxy.book.storage.scouting import is_scouted, scouted_at
+from uci_proxy.book.storage.scouting import is_scouted, knows_its_book, scouted_at
 from uci_proxy.book.storage.store import Book
 from uci_proxy.game.keys import legal_move, position_key
 
@@ -23,8 +23,9 @@ def likely_replies(
         prediction = prediction._replace(by_thinking=natural)
     is_thinking = context.is_thinking
     if is_scouted(book, context.opponent):
-        prediction = prediction.of_player(scouted_at(book, position, context.opponent), book.params)
-        is_thinking = False
+        scouted = scouted_at(book, position, context.opponent)
+        prediction = prediction.of_player(scouted, book.params)
+        is_thinking = not scouted and knows_its_book(book, context.opponent)
     visits = latest_visits(book, Node(position, False), context.opponent)
     return reply_weights(visits, prediction.shares(is_thinking), book.params)
 

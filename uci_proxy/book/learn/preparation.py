@@ -57,6 +57,7 @@ class _Preparing:
     def __init__(self, book: Book, opponent: int) -> None:
         self._book, self._opponent = book, opponent
         self._done: dict[int, _Outcome | None] = {}
+        self._knows_its_book = scouting.knows_its_book(book, opponent)
         games = scouting.scouted_games(book, opponent)
         self._pars = {
             color: statistics.fmean([own.points for own in games if own.color == color] or [0.5])
@@ -94,7 +95,10 @@ class _Preparing:
     def _prepared(
         self, board: chess.Board, reach: float, prior: float, stats: MoveStats | None
     ) -> Prepared:
-        score, lead = (stats.backed_up, stats.lead_on_thinker) if stats else (prior, 0.0)
+        score, lead = prior, 0.0
+        if stats:
+            score = stats.backed_up
+            lead = stats.lead_on_thinker if self._knows_its_book else stats.lead_on_book
         scouted = scouting.scouted_at(self._book, position_key(board), self._opponent).values()
         games, points = sum(own.games for own in scouted), sum(own.points for own in scouted)
         # Its own bad results there weigh as any other games do beside the evaluations.
@@ -104,7 +108,7 @@ class _Preparing:
         return Prepared(after.score - score + shortfall, after.lead)
 
     def their_turn(self, board: chess.Board, reach: float, score: float, lead: float) -> _Outcome:
-        """`score` and `lead` are those against anyone who thinks."""
+        """`score` and `lead` hold where its moves are not known."""
         scouted = scouting.scouted_at(self._book, position_key(board), self._opponent)
         shares, _, in_book = Prediction({}, {}, 0.0).of_player(scouted, self._book.params)
         games = sum(own.games for own in scouted.values())

@@ -177,7 +177,8 @@ def with_leads(
         _, _, _, stats, _, prepared, *_ = moves[move]
         sharpness = max(sharpness, stats.sharpness if stats else 1)
         if prepared and not context.is_thinking:
-            found[move] = prepared
+            # All the preparation lies behind one line, and variety would leave it.
+            found[move], sharpness = prepared, params.most_sharpness
         elif stats and stats.kept:
             lead = thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
             found[move] = Prepared(0.0, lead)

@@ -40,13 +40,13 @@ class Prediction(NamedTuple):
         return mixed((booked, self.from_book), (1 - booked, self.by_thinking))
 
     def of_player(self, scouted: Mapping[str, Scouted], params: ModelParams) -> "Prediction":
-        """For an opponent whose repertoire is known. Beyond it, it thinks."""
+        """For an opponent whose repertoire is known."""
         if not scouted:
-            return self._replace(in_book=0.0)
+            return self
         games = sum(own.games for own in scouted.values())
         weights = mixed((1, {move: own.weight for move, own in scouted.items()}))
         in_book = games / (games + params.unforeseen_visits) if games else 1.0
-        return Prediction(weights, self.shares(), in_book)
+        return Prediction(weights, self.shares(is_thinking=False), in_book)
 
 
 def mixed(*parts: tuple[float, Shares]) -> dict[str, float]:

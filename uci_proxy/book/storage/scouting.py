@@ -21,6 +21,12 @@ def is_scouted(book: Book, opponent: int) -> bool:
     return bool(opponent and book.count(f"scouted_names WHERE opponent = {opponent:d}"))
 
 
+def knows_its_book(book: Book, opponent: int) -> bool:
+    """Then it thinks wherever no move of it is known. Games alone leave that open."""
+    query = "SELECT 1 FROM scouted_moves WHERE opponent = ?"
+    return bool(book.db.execute(query, (opponent,)).fetchone())
+
+
 class ScoutedGame(NamedTuple):
     color: chess.Color
     points: float
