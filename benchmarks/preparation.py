@@ -7,6 +7,7 @@ import json
 import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from judging import JUDGED, kept, run
@@ -23,9 +24,11 @@ def main(folder, opponent, seconds, nodes, games, *flags):
         [player] = set(re.findall(r'\[White "(A .*)"', Path("games.pgn").read_text()))
         names = "--opponent", f"{engine} ({opponent.name})", "--opponent", player
         budget = "--seconds", seconds, "--nodes", nodes, "--concurrency", 1
-        run("book", "prepare", "prepared.sqlite", "games.pgn", *names, *budget)
         run("book", "snapshot", "starter", "grown.sqlite")
-        run("book", "grow", "grown.sqlite", *budget)
+        with ThreadPoolExecutor(1) as beside:
+            growing = beside.submit(run, "book", "grow", "grown.sqlite", *budget)
+            run("book", "prepare", "prepared.sqlite", "games.pgn", *names, *budget)
+            growing.result()
     size = "--opponent", opponent, "--play-all", "--play-out", 0, "--max-games", games
     found = kept("preparation", "prepared.sqlite", "grown.sqlite", *JUDGED, *size, *flags)
     print("{elo:+.0f} ±{elo_error:.0f} Elo in {games} games;".format(**found), end=" ")

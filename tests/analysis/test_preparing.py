@@ -91,6 +91,24 @@ def test_all_the_work_goes_behind_the_move_that_leaves_its_book(two_moves, rival
     assert shown(two_moves, "", "--opponent", "Rival")["d2d4"]["probability"] > 0.85
 
 
+def test_it_reads_the_book_moves_of_our_own_matches(book, rivals_book, quick, stockfish, tmp_path):
+    analysed(book, "", {"e2e4": 30}, effort=10**8)
+    played = "--max-games", 4, "--max-moves", 3, "--play-all", "--pgn", tmp_path / "games.pgn"
+    cli_json("sprt", rivals_book, book, *quick, *played)
+    done = prepare(book, stockfish, tmp_path / "games.pgn", "--opponent", "A (a.bin)")
+    assert any(own["line"].startswith("1. e4 h6") for own in done["repertoire"])
+
+
+def test_moves_that_may_be_a_suites_count_on_request(two_moves, stockfish, tmp_path):
+    text = '[White "X"]\n[Black "Rival"]\n\n1. e4 {book} h6 {book} 2. d4 1-0\n'
+    (games := tmp_path / "games.pgn").write_text(text)
+    flags = "--opponent", "Rival", "--engine", stockfish, "--positions", 1, "--nodes", 2000
+    plain = run_cli("book", "prepare", two_moves, games, *flags)
+    assert "add --imposed" in plain.output and not table(two_moves, "cache_scouted")
+    done = cli_json("book", "prepare", two_moves, games, *flags, "--imposed")
+    assert done["repertoire"][0]["line"] == "1. e4 h6"
+
+
 def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
     result = run_cli("book", "prepare", book, rival, "--opponent", "Nobody", "--engine", stockfish)
     assert result.exit_code == 1 and "Rival 2" in result.output

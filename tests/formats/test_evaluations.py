@@ -85,6 +85,11 @@ def test_imposed_moves_are_not_counted(book, tmp_path, text):
     assert shown(book)["g2g4"]["imported"] == [1, 0, 0]
 
 
+def test_book_moves_in_the_pgn_of_our_own_match_were_chosen(book, tmp_path):
+    text = '[MatchId "5a521a425b5487c6"]\n\n1. g4 {book} d5 {book} 2. h3 1-0'
+    assert built(book, tmp_path / "a.pgn", text)["imposed"] == 0 and "g2g4" in shown(book)
+
+
 def test_epd_searches_follow_the_one_trust_rule(book, tmp_path):
     analysed(book, "e2e4", {"a7a6": 50}, effort=1000)
     rows = [

@@ -63,6 +63,10 @@ _USUAL_SECONDS = 60.0
 _USUAL_MOVETIME = 200
 _FOLLOWING_SIZE = 3
 """Times a move's search, so that what is found is better than thinking."""
+_IMPOSED = (
+    "In {games} of the games the first moves are marked as an opening suite's, and were left out."
+    " If they came from {name}'s own book, add --imposed."
+)
 _POSITIVE = Number(0, min_open=True)
 
 _growing_flags: Callable[[Any], Any] = together(
@@ -121,6 +125,7 @@ def grow(path: Path, opponents: tuple[str, ...], as_json: bool, **flags: Any) ->
 @click.argument("path", metavar="BOOK", type=PLAYED_BOOK)
 @click.argument("inputs", metavar="INPUT...", type=FILE, nargs=-1, required=True)
 @opponents_flag("As the PGN and your host name it.", required=True)
+@click.option("--imposed", is_flag=True, help="Count the moves that are marked as a suite's too.")
 @html_flags
 @_growing_flags
 def prepare(
@@ -140,8 +145,11 @@ def prepare(
     check_target(path)
     with open_for_learning(path, create=True, seed=starter_book()) as book:
         with staged_progress({"Reading": "MB"}) as show:
-            read = scout(book, opponents, inputs, partial(show, "Reading"))
+            reading = partial(show, "Reading")
+            read, imposed = scout(book, opponents, inputs, flags["imposed"], reading)
         list(map(SkipReporter(), read.skipped))
+        if imposed:
+            warn(_IMPOSED.format(games=imposed, name=opponents[0]))
         done = _grow(book, name_id(opponents[0]), flags)
         with book.transaction():
             prepare_for_all(book)

@@ -52,7 +52,8 @@ def imposed_plies(raw: RawGame) -> int:
     if tag := _BOOK_PLIES.search(raw.tags):
         return int(tag[1])
     marked = _IMPOSED.match(raw.movetext)
-    return marked[1].count(b"}") if marked else 0
+    # In our own matches the mark means the player's book.
+    return marked[1].count(b"}") if marked and b"[MatchId " not in raw.tags else 0
 
 
 def rule_tags(raw: bytes) -> tuple[str, dict[str, str]]:

@@ -47,6 +47,11 @@ def start_tags(line: Line) -> dict[str, str]:
     return tags | ({"SetUp": "1", "FEN": line.fen} if line.fen else {})
 
 
+def imposed_tag(plies: int) -> dict[str, str]:
+    """Even for 0, or the players' own book moves would pass for a suite's."""
+    return {"BookPlies": str(plies)}
+
+
 def _escaped(value: str) -> str:
     return _CONTROLS.sub(" ", value).replace("\\", "\\\\").replace('"', '\\"')
 
@@ -65,8 +70,7 @@ def record_text(record: GameRecord, identity: str) -> str:
         "ResultSource": source,
         "UTCDate": f"{record.when:%Y.%m.%d}",
         "UTCTime": f"{record.when:%H:%M:%S}",
-        # Even 0, or our own book moves would pass for a suite's.
-        "BookPlies": str(record.imposed_plies),
+        **imposed_tag(record.imposed_plies),
         IDENTITY_TAG: identity,
     }
     tags |= {"Standing": standing} if standing else {}

@@ -19,9 +19,16 @@ from uci_proxy.game.result import Result
 
 
 def scout(
-    book: Book, names: Sequence[str], inputs: Sequence[Path], progress: Callable[[int, int], None]
-) -> LearnReport:
-    """Under each spelling, since any may be the host's. Reading a game again changes nothing."""
+    book: Book,
+    names: Sequence[str],
+    inputs: Sequence[Path],
+    counts_imposed: bool,
+    progress: Callable[[int, int], None],
+) -> tuple[LearnReport, int]:
+    """Under each spelling, since any may be the host's. A game that is read again counts once.
+
+    Also returns how many of the games began with imposed moves, which were left out.
+    """
     books = [path for path in inputs if is_other_book(path) or is_sqlite(path)]
     pgns, report, games = [path for path in inputs if path not in books], LearnReport(), []
     for own in games_of(pgns, names, report, progress) if pgns else ():
@@ -29,20 +36,21 @@ def scout(
             if own.line and not own.line.fen:
                 result, moves = own.game.result, " ".join(own.line.moves[: Policy().depth])
                 points = None if result is Result.UNKNOWN else result.half_points(color)
-                started, imposed = own.game.started or 0.0, own.game.number("bookplies") or 0
+                started = own.game.started or 0.0
+                imposed = 0 if counts_imposed else own.game.number("bookplies") or 0
                 games.append((own.identity, color, started, points, imposed, moves))
     report.added = len(games)
     with book.transaction():
         for opponent, name in {name_id(name): name for name in names}.items():
             book.insert("scouted_names", [(opponent, name)])
-            book.insert("scouted_games", ((opponent, *own) for own in games))
+            book.insert("scouted_games", ((opponent, *own) for own in games), "REPLACE")
             for path in books:
                 book.insert(
                     "scouted_moves", ((opponent, *own) for own in _weights(path)), "REPLACE"
                 )
             count_scouted_games(book, opponent)
             prepare_for(book, opponent)
-    return report
+    return report, sum(imposed > 0 for *_, imposed, _ in games)
 
 
 def _weights(path: Path) -> Iterator[tuple[int, str, float]]:

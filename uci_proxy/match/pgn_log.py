@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from uci_proxy.book.storage.partial import partial_file
-from uci_proxy.formats.pgn_write import note_comment, pgn_text
+from uci_proxy.formats.pgn_write import imposed_tag, note_comment, pgn_text
 from uci_proxy.formats.targets import check_appendable
 from uci_proxy.match.game import JUDGED, Fault
 from uci_proxy.match.setup import Setup
@@ -82,7 +82,7 @@ class PgnLog:
             "TimeControl": str(self._setup.limits.clock or "-"),
         }
         tags |= {"SetUp": "1", "FEN": line.fen} if line.fen else {}
-        tags |= {"BookPlies": str(imposed)} if imposed else {}
+        tags |= imposed_tag(imposed)
         comments = [note_comment(note) for note in notes]
         if comments:
             comments[-1] = ", ".join(filter(None, [comments[-1], reason]))
