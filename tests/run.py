@@ -11,6 +11,6 @@ import run_proxy
 if __name__ == "__main__":
     run_proxy.install("test")
     os.chdir(run_proxy.ROOT)
-    # One more than the cores, because many tests wait for a timeout.
-    workers = ["-n", str((os.cpu_count() or 1) + 1), "--dist", "worksteal"]
+    # Two more than the cores, because many tests wait for a timeout.
+    workers = ["-n", str((os.cpu_count() or 1) + 2), "--dist", "worksteal"]
     run_proxy.run_in_venv(["-m", "pytest", *workers, *sys.argv[1:]])
