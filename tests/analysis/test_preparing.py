@@ -24,12 +24,14 @@ OLD, NEW = "e2e4 a7a6 d2d4 b7b5", "e2e4 h7h6 d2d4 g7g5"
 
 @pytest.fixture
 def rival(tmp_path):
-    """Newest first, under two names."""
+    """Newest first, under two names. It loses against 1.e4, and wins against 1.d4."""
     games = [
         pgn(line, "1-0", White="X", Black=name, Date=f"{year}.01.01", Round=f"{n}")
         for line, name, year in ((NEW, "Rival 2", 2026), (OLD, "rival", 2020))
         for n in range(20)
     ]
+    won = {"White": "X", "Black": "Rival 2", "Date": "2010.01.01"}
+    games += [pgn("d2d4 d7d5 c2c4 e7e6", "0-1", Round=f"{n}", **won) for n in range(10)]
     (path := tmp_path / "rival.pgn").write_text("".join(games))
     return path
 
@@ -49,8 +51,8 @@ def test_it_follows_their_lines_and_the_proxy_uses_it(two_moves, rival, stockfis
     done = prepare(
         two_moves, stockfish, rival, "--opponent", "Rival 2", "--html", tmp_path / "a.html"
     )
-    assert (done["games"], done["analyses"]) == (40, 30)
-    recent, older = done["repertoire"]
+    assert (done["games"], done["analyses"]) == (50, 30)
+    recent, older, _ = done["repertoire"]
     assert (recent["line"], older["line"]) == ("1. e4 h6 2. d4 g5", "1. e4 a6 2. d4 b5")
     assert recent["share"] > 1.3 * older["share"] and done["lines"] and done["holes"]
     assert "1. e4 h6" in (tmp_path / "a.html").read_text()

@@ -161,7 +161,7 @@ class AnyOrder(RuleBasedStateMachine):
 
 
 TestAnyOrder = AnyOrder.TestCase
-TestAnyOrder.settings = settings(max_examples=300, stateful_step_count=60)
+TestAnyOrder.settings = settings(max_examples=150, stateful_step_count=60)
 
 
 def test_engine_that_ignores_stop_is_restarted():

@@ -64,7 +64,8 @@ def facts_of(book: Book, context: Context) -> dict[str, Any]:
 
 def _unusable(book: Book, context: Context) -> int:
     """The moves that only a search vouches for, where that search is not trusted."""
-    absent = "NOT EXISTS (SELECT 1 FROM {} WHERE (position, move) = (own.position, own.move))"
+    # The + drops a column's type. With it, SQLite would not use the key of the untyped cache.
+    absent = "NOT EXISTS (SELECT 1 FROM {} WHERE (position, move) = (+own.position, +own.move))"
     unlisted = f"{absent.format('imported')} AND {absent.format('borrowed')}"
     rows = book.db.execute(
         f"SELECT kept FROM cache_move_stats AS own WHERE kept != '{{}}' AND {unlisted} UNION ALL"
