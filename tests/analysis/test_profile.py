@@ -95,7 +95,7 @@ def test_a_deeper_engine_is_ranked_deeper_from_its_games(profile, quick, book, t
         cli_json("sprt", "none", "none", *quick, *third, *length, "--pgn", own)
         with games.open("a") as file:
             file.write(own.read_text().replace("Opponent (none)", f"$Depth {depth}$"))
-    flags = ["--player", "$depth  1$", "--player", "$Depth 7$", "--option", "Hash=1", "--depth", 7]
+    flags = ["--player", "$depth  1$", "--player", "$Depth 7$", "--option", "Hash=1", "--depth", 6]
     shallow, deep = profile(games, *flags, "--save", make_book(book, {}), "--plot", plot)
     assert shallow["crossing"]["depth"]["value"] < deep["crossing"]["depth"]["value"]
     assert shallow["mean_loss"]["value"] > deep["mean_loss"]["value"]
