@@ -6,7 +6,7 @@ from functools import partial
 
 import chess
 
-from tests.support import cli_json, table
+from tests.support import board_after, cli_json, table
 from tests.worlds import analysed
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.engine_pool import open_engine_pool
@@ -19,12 +19,6 @@ from uci_proxy.book.storage.store import Book
 from uci_proxy.engine.spec import Engine
 from uci_proxy.game.keys import position_key
 from uci_proxy.workers.pool import Pool
-
-
-def after(line):
-    board = chess.Board()
-    list(map(board.push_uci, line.split()))
-    return board
 
 
 def test_it_answers_theory_behind_the_books_move_and_searches_nothing_twice(book, stockfish):
@@ -40,7 +34,8 @@ def test_it_answers_theory_behind_the_books_move_and_searches_nothing_twice(book
         with updating(own) as update, update.importing():
             put_all_searches(own, "rare lines", rows := lines.rows())
         for line in ("b2b3 e7e5", "b2b3 d7d5", "e2e4", "d2d4"):
-            assert isinstance(choose(own, after(line), Policy(), random.Random(1)), Candidate), line
+            choice = choose(own, board_after(line), Policy(), random.Random(1))
+            assert isinstance(choice, Candidate), line
     asked = kept.execute("SELECT position, lines FROM searches").fetchall()
     assert len(set(asked)) == len(asked) and 40 < len({row[0] for row in rows}) == len(rows)
     assert position_key(chess.Board()) not in {row[0] for row in rows}

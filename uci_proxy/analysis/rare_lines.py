@@ -28,7 +28,7 @@ from uci_proxy.book.storage.evidence import evidence_at
 from uci_proxy.book.storage.imports import SearchRow
 from uci_proxy.book.storage.polyglot_file import theory_at
 from uci_proxy.book.storage.store import Book
-from uci_proxy.game.keys import legal_move, position_key
+from uci_proxy.game.keys import key_after, legal_move, position_key
 from uci_proxy.game.line import Line
 from uci_proxy.game.search import Search
 from uci_proxy.stats.curve import expected_score
@@ -143,9 +143,7 @@ class RareLines:
             elif share and (move := legal_move(board, text)):
                 turn = _Turn.FORESEEN if text == step.expected else _Turn.OURS
                 expected = search.sequel.partition(" ")[0] if is_ours and search else ""
-                board.push(move)
-                after = position_key(board), _Turn.THEIRS if is_ours else turn, step.is_thinking
-                board.pop()
+                after = key_after(board, move), _Turn.THEIRS if is_ours else turn, step.is_thinking
                 self._arrive(_Step(*after, expected), reach * share, line.then(move.uci()))
 
     def _choices(self, step: _Step, board: chess.Board, search: Search | None) -> Shares:
