@@ -7,7 +7,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 LAUNCHER_PREFIX = "uci-proxy-"
-STARTER = "starter"
+STARTER, NO_BOOK = "starter", "none"
 
 
 def data_folder() -> Path:

@@ -62,6 +62,10 @@ def test_it_follows_their_lines_and_the_proxy_uses_it(two_moves, rival, stockfis
     assert shown(two_moves)["e2e4"]["imported"] == [0, 0, 0]
     host = start("--engine", stockfish, "--book", two_moves, BookOpponent="Rival 2")
     assert from_book(host.go("e2e4 h7h6", "go nodes 3000"))
+    assert len(host.said("Playing the preparation for Rival 2.")) == 1
+    host.set(BookOpponent="Rivall")
+    host.go("", "go nodes 3000")
+    assert len(host.said("No preparation has this opponent's name. Prepared: Rival, Rival 2.")) == 1
 
 
 def test_it_is_read_once_merged_and_forgotten(two_moves, rival, stockfish, tmp_path):
@@ -114,6 +118,7 @@ def test_moves_that_may_be_a_suites_count_on_request(two_moves, stockfish, tmp_p
 def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
     result = run_cli("book", "prepare", book, rival, "--opponent", "Nobody", "--engine", stockfish)
     assert result.exit_code == 1 and "Rival 2" in result.output
+    assert f"Created {book} from the starter book." in result.output
 
 
 def test_follow_analyses_a_new_loss_at_low_priority(two_moves, stockfish):

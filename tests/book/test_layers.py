@@ -134,6 +134,12 @@ def test_a_huge_polyglot_file_is_not_read_whole(start, polyglot, tmp_path):
     assert psutil.Process(host.process.pid).memory_info().rss < 100_000_000
 
 
+def test_a_missing_polyglot_book_file_is_named_in_plain_words(start, tmp_path):
+    host = start("--engine", scripted(), BookFile=tmp_path / "none.bin")
+    assert not from_book(host.go())
+    assert host.said("none.bin: no such file. Correct BookFile.") and not host.said("Errno")
+
+
 def test_a_missing_layer_costs_one_message_and_no_game(start, tmp_path):
     host = start("--engine", scripted(), BookRepertoire=tmp_path / "none.pgn")
     assert from_book(host.go()) and len(host.said("none.pgn")) == 1

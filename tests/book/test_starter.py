@@ -7,7 +7,7 @@ from pathlib import Path
 import chess
 import pytest
 
-from tests.support import cli_json, games_in, shown
+from tests.support import cli_json, games_in, make_book, run_cli, shown
 from uci_proxy.book.choose.selection import Candidate, choose
 from uci_proxy.book.learn.update import updating
 from uci_proxy.book.model.context import Context
@@ -74,6 +74,17 @@ def test_it_lasts_against_theory_with_a_choice_of_lines(starter, context, plies)
     games = [against_theory(starter, context, rng) for _ in range(100)]
     assert sum(map(len, games)) / len(games) > plies
     assert len({tuple(own[:8]) for own in games}) > 50
+
+
+@pytest.mark.parametrize(
+    "command", ["book merge starter BOOK", "book snapshot BOOK Starter", "train starter --nodes 9"]
+)
+def test_no_command_makes_a_file_that_hides_it(command, book, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_book(book, {"e2e4": (3, 4, 3)})
+    result = run_cli(*(book if word == "BOOK" else word for word in command.split()))
+    assert result.exit_code == 1 and "such as my.sqlite" in result.output
+    assert not list(tmp_path.glob("?tarter*"))
 
 
 def test_an_old_book_takes_it_in_and_loses_nothing(book, tmp_path):

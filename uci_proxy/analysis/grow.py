@@ -90,7 +90,11 @@ def grow(
             growing.engine, node_worth, lines = ask(workers, _checked)
             focus = focus._replace(effort=node_worth * focus.effort, most_lines=lines)
             budget = budget._replace(effort=node_worth * budget.effort)
-            _Grower(book, focus, budget, growing, partial(progress, growing)).run(workers)
+            grower = _Grower(book, focus, budget, growing, partial(progress, growing))
+            try:
+                grower.run(workers)
+            finally:
+                growing.seconds = grower.seconds
     except KeyboardInterrupt:
         growing.interrupted = True
     _prepare(book, focus)
@@ -129,8 +133,12 @@ class _Grower:
             else:
                 return
 
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
     def _has_time(self) -> bool:
-        self._done.seconds = time.monotonic() - self._started
+        self._done.seconds = self.seconds
         self._progress()
         return self._done.seconds < self._budget.seconds
 

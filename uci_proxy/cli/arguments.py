@@ -13,6 +13,7 @@ from uci_proxy.book.choose.selection import usual_context
 from uci_proxy.book.model.context import ANYONE, Context, engine_family
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.editing import check_target
 from uci_proxy.book.tools.game_filter import RESULT_WORDS, GameFilter
 from uci_proxy.book.tools.opponents import opponent_named
 from uci_proxy.cli.output import COUNT, FILE, SHOWN_BOOK, TEXT, warn
@@ -152,6 +153,14 @@ def own_book() -> Path:
 
 
 book_argument = click.argument("path", metavar="[BOOK]", type=SHOWN_BOOK, default=own_book)
+
+
+def create_if_missing(path: Path) -> None:
+    """Says so, as the name may be a slip."""
+    check_target(path)
+    if not path.exists():
+        Book.write(path, create=True, seed=starter_book()).close()
+        warn(f"Created {path} from the starter book.")
 
 
 def engine_from(flags: Flags) -> Engine:

@@ -20,13 +20,13 @@ from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.book.learn.preparation import prepare_for_all
 from uci_proxy.book.model.context import ANYONE, name_id
 from uci_proxy.book.storage.store import Book
-from uci_proxy.book.tools.editing import check_target
 from uci_proxy.book.tools.opponents import opponent_named
 from uci_proxy.cli.arguments import (
     Flags,
     announce_engine,
     board_from,
     color_flag,
+    create_if_missing,
     engine_flags,
     engine_from,
     fen_flag,
@@ -51,7 +51,6 @@ from uci_proxy.cli.output import (
 )
 from uci_proxy.cli.pool_flags import pool_flags, pool_from
 from uci_proxy.cli.skips import SkipReporter
-from uci_proxy.folders import starter_book
 from uci_proxy.formats.layer_files import open_layers
 from uci_proxy.formats.scouting import scout
 from uci_proxy.game.line import Line
@@ -142,8 +141,8 @@ def prepare(
       uci-proxy book prepare my.sqlite --opponent "Old Rival" rival.pgn --seconds 600
     """
     _size(flags, 0)
-    check_target(path)
-    with open_for_learning(path, create=True, seed=starter_book()) as book:
+    create_if_missing(path)
+    with open_for_learning(path) as book:
         with staged_progress({"Reading": "MB"}) as show:
             reading = partial(show, "Reading")
             read, imposed = scout(book, opponents, inputs, flags["imposed"], reading)

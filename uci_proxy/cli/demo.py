@@ -17,10 +17,11 @@ from uci_proxy.cli.output import COUNT, progress, warn
 from uci_proxy.cli.pool_flags import pool_from
 from uci_proxy.cli.sprt import run_comparison
 from uci_proxy.engine.command import STAND_IN, STAND_IN_CURE, engine_command
+from uci_proxy.folders import NO_BOOK
 from uci_proxy.match import wording
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.demo import GAMES, demo_conditions
-from uci_proxy.match.lineup import NO_BOOK, Conditions, Opponent, training_lineup
+from uci_proxy.match.lineup import Conditions, Opponent, training_lineup
 from uci_proxy.match.setup import Growth
 from uci_proxy.match.standings import Question
 from uci_proxy.match.train import train

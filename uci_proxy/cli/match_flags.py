@@ -15,9 +15,10 @@ from uci_proxy.cli.arguments import (
 )
 from uci_proxy.cli.output import COUNT, FILE, Number, html_flags, json_flag, warn
 from uci_proxy.cli.pool_flags import pool_flags, pool_from
+from uci_proxy.folders import NO_BOOK
 from uci_proxy.match.coordinator import Logistics
 from uci_proxy.match.judge import USUAL_GAMES
-from uci_proxy.match.lineup import NO_BOOK, Conditions, Opponent
+from uci_proxy.match.lineup import Conditions, Opponent
 from uci_proxy.match.openings import Suite
 from uci_proxy.match.setup import USUAL_CLOCK, Adjudication, Judging, Limits, Streak, TimeControl
 from uci_proxy.match.standings import Question

@@ -6,17 +6,15 @@ from typing import Any
 
 import click
 
-from uci_proxy.book.storage.store import Book
-from uci_proxy.book.tools.editing import check_target
-from uci_proxy.cli.arguments import policy_from
+from uci_proxy.cli.arguments import create_if_missing, policy_from
 from uci_proxy.cli.match_flags import conditions_from, logistics_from, match_flags, question_from
-from uci_proxy.cli.output import COUNT, PLAYED_BOOK, Number, print_json, progress, warn
+from uci_proxy.cli.output import COUNT, PLAYED_BOOK, Number, print_json, progress
 from uci_proxy.cli.sprt import comparison_json, print_comparison, run_comparison, scoreboard_json
-from uci_proxy.folders import STARTER, starter_book
+from uci_proxy.folders import NO_BOOK
 from uci_proxy.match import train as training
 from uci_proxy.match import wording
 from uci_proxy.match.compare import Comparison
-from uci_proxy.match.lineup import NO_BOOK, comparison_lineup, training_lineup
+from uci_proxy.match.lineup import comparison_lineup, training_lineup
 from uci_proxy.match.setup import Growth, Setup
 from uci_proxy.match.standings import Standings
 
@@ -60,12 +58,7 @@ def train(
     Standings(question, comparison_lineup((NO_BOOK, NO_BOOK), (policy, policy), directly)[0])
     exploring = policy_from(["BookFrequency=0", *flags["settings"]])
     setup, books = training_lineup(exploring, Growth(analysis, analysis_size), conditions)
-    if str(path).lower() in (NO_BOOK, STARTER):
-        raise click.UsageError(f"'{path}' cannot learn. Name a file, such as my.sqlite.")
-    check_target(path)
-    if not path.exists():
-        Book.write(path, create=True, seed=starter_book()).close()
-        warn(f"Created {path} from the starter book.")
+    create_if_missing(path)
 
     with progress("Training", -(-games // 2) * 2) as bar:
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import is_sqlite
 from uci_proxy.engine.spec import Engine
-from uci_proxy.folders import STARTER, named_book, typed_path
+from uci_proxy.folders import NO_BOOK, STARTER, named_book, typed_path
 from uci_proxy.formats.kinds import is_other_book
 from uci_proxy.formats.layer_files import layer_paths, open_layers
 from uci_proxy.match.setup import Adjudication, Growth, Judging, Limits, Setup, Side
 
-NO_BOOK = "none"
 LEARNER = "learner"
 """The book name of every side that learns."""
 

@@ -17,7 +17,9 @@ from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import OutOfBook
 from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.disks import is_on_network
+from uci_proxy.book.storage.scouting import scouted_names
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.opponents import NAMES_SHOWN
 from uci_proxy.engine.spec import Engine
 from uci_proxy.engine.start import probe_score_side
 from uci_proxy.errors import UserError
@@ -64,6 +66,7 @@ class BookClient:
         self._learner: Learner | None = None
         self._results: Path | None = None
         self._layers, self._layered = LayerWatch(self._messages.tell), Policy()
+        self._opponent: int | None = None
         self._seed: Value = 0
         self._rng = random.Random()
 
@@ -79,6 +82,9 @@ class BookClient:
             return OutOfBook("the layers are still being read")
         book.layers = self._layers.layers
         try:
+            if context.opponent != self._opponent:
+                self._opponent = context.opponent
+                self._tell_of_preparation(book)
             choice = choose(book, board, policy, self._rng, context)
             if isinstance(choice, OutOfBook):
                 return choice
@@ -93,6 +99,15 @@ class BookClient:
         except (UserError, OSError) as error:
             self._messages.trouble(f"A layer cannot be read: {error}. The engine plays.")
             return OutOfBook("a layer could not be read")
+
+    def _tell_of_preparation(self, book: Book) -> None:
+        """A misspelt name would turn it off unseen."""
+        if names := dict(scouted_names(book)):
+            if self._opponent in names:
+                self._messages.tell(f"Playing the preparation for {names[self._opponent]}.")
+            else:
+                known = ", ".join([*names.values()][:NAMES_SHOWN])
+                self._messages.tell(f"No preparation has this opponent's name. Prepared: {known}.")
 
     def prepare(self) -> Callable[[], object] | None:
         """Returns a short wait for the book to catch up, if it is behind."""
@@ -175,10 +190,11 @@ class BookClient:
         self._must_open = False
         path, other = learning_book(name), other_book(name)
         if other:
-            # Empty, or the starter's moves would be played in place of the user's.
-            other.stat()
+            if not other.exists():
+                raise BookError(other, "no such file. Correct BookFile.")
             self._messages.tell(f"{other.name} is only read. What is learned goes to {path}.")
             if not path.exists():
+                # Empty, or the starter's moves would be played in place of the user's.
                 Book.write(path, create=True, wait=_CREATE_SECONDS).close()
         if learn and path.resolve() == starter_book():
             self._messages.tell(f"{path} is the starter book, which never learns. Use a copy.")

@@ -9,7 +9,7 @@ from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.log_owner import remove_logs
 from uci_proxy.book.storage.partial import partial_file
 from uci_proxy.book.storage.store import Book, is_sqlite
-from uci_proxy.folders import data_folder
+from uci_proxy.folders import NO_BOOK, STARTER, data_folder
 
 _LARGE_CACHE = "PRAGMA cache_size = -65536"
 _FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
@@ -17,6 +17,8 @@ _FOREIGN_ENDINGS = (".bin", ".pgn", ".epd", ".abk", ".ctg")
 
 def check_target(path: Path) -> None:
     """Fail now if `editing` would fail after a long read."""
+    if str(path).lower() in (STARTER, NO_BOOK):
+        raise BookError(path, "that name is only read. Name a file to write, such as my.sqlite.")
     is_foreign = path.suffix.lower() in _FOREIGN_ENDINGS and not is_sqlite(path)
     if path.exists() and not is_foreign:
         Book.write(path).close()

@@ -6,7 +6,7 @@ from uci_proxy.book.storage.profiles import all_profiles
 from uci_proxy.book.storage.scouting import scouted_names
 from uci_proxy.book.storage.store import Book
 
-_NAMES_SHOWN = 8
+NAMES_SHOWN = 8
 
 
 def known_opponents(book: Book) -> list[tuple[int, str]]:
@@ -29,6 +29,6 @@ def opponent_named(book: Book, *names: str) -> int:
         told, trained = name_id(name), name_id(f"Opponent ({name})")
         if found := told if told in ids else by_shown.get(told) or by_shown.get(trained):
             return found
-    met = list(dict.fromkeys(shown for _, shown in known if shown))[:_NAMES_SHOWN]
+    met = list(dict.fromkeys(shown for _, shown in known if shown))[:NAMES_SHOWN]
     cure = f"It has met: {', '.join(met)}." if met else "Leave out --opponent."
     raise BookError(book.path, f"no game against '{' or '.join(names)}'. {cure}")
