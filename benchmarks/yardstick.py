@@ -16,6 +16,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import chess.engine
 import psutil
 from judging import JUDGED, kept, run
 
@@ -127,6 +128,10 @@ def learn(flags):
     if not book.exists():
         run("book", "snapshot", "starter", book)
     growing = [sys.executable, "-m", "uci_proxy", "book", "grow", book, "--follow"]
+    # The names that `learned` will give them.
+    with chess.engine.SimpleEngine.popen_uci(program(flags.engine)) as engine:
+        same = engine.id["name"]
+    names = {"a": same, "b": f"{same} ({Path(flags.plain).name})", "c": flags.stranger}
     cores = psutil.Process().cpu_affinity()
     psutil.Process().cpu_affinity(cores[:1])
     with subprocess.Popen([*growing, "--engine", flags.engine]) as follower:
@@ -135,7 +140,8 @@ def learn(flags):
             psutil.Process().cpu_affinity(cores[1:])
             for games in (50, 100):
                 for name, (theirs, clock) in field(flags).items():
-                    ours = proxy(flags, f"option.BookFile={book}", clock)
+                    options = f"option.BookFile={book}", f"option.BookOpponent={names[name]}"
+                    ours = proxy(flags, *options, clock)
                     play(flags, Path(f"learn-{name}.pgn"), ours, theirs, games)
         finally:
             follower.terminate()
@@ -147,7 +153,7 @@ def learn(flags):
 def learned(flags):
     opponents = "--opponent", "none", "--opponent", flags.plain
     judged(
-        flags, "learned.sqlite", "starter", 3 * flags.games // 5, 160, "--tc", flags.tc, *opponents
+        flags, "learned.sqlite", "starter", 6 * flags.games // 5, 160, "--tc", flags.tc, *opponents
     )
 
 
