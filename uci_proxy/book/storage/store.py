@@ -138,11 +138,18 @@ class Book:
             self.db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             self.db.execute(f"PRAGMA user_version = {VERSION}")
             log_owner.stamp(self.db, "")
-            if seed and not version:
-                with Book.read(seed) as source:
-                    self.copy_rows(source)
-            elif not version:
+            if not version:
                 self.clear_cache()
+            if seed and not version:
+                self._copy_seed(seed)
+        if seed and not version:
+            self.db.execute("DETACH seed")
+
+    def _copy_seed(self, seed: Path) -> None:
+        """Within SQLite, since a first `isready` waits for it. A seed never changes."""
+        self.db.execute("ATTACH ? AS seed", (sqlite_uri(seed, "immutable=1"),))
+        for table in {*self.tables()} - {"stamp", "cache_version"}:
+            self.db.execute(f'INSERT INTO main."{table}" SELECT * FROM seed."{table}"')
 
     @property
     def is_current(self) -> bool:
