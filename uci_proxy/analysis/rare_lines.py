@@ -38,6 +38,8 @@ _AS_EXPECTED = 0.67
 """How often an engine that thinks plays the reply that our search expects. Fitted."""
 _LESSER = 0.5
 """The urgency of a search that only finds replies, or checks a move that was foreseen."""
+_WITHOUT_BOOK = 1 / 3
+"""The share of opponents that think from the first move, as in `benchmarks/yardstick.py`."""
 _ANOTHER = "another"
 
 
@@ -77,7 +79,8 @@ class RareLines:
         self._answers: dict[int, Search] = {}
         self._foreseen: dict[int, Search] = {}
         for turn, is_thinking in itertools.product((_Turn.OURS, _Turn.THEIRS), (False, True)):
-            self._arrive(_Step(position_key(chess.Board()), turn, is_thinking), 1.0, Line())
+            share = _WITHOUT_BOOK if is_thinking else 1 - _WITHOUT_BOOK
+            self._arrive(_Step(position_key(chess.Board()), turn, is_thinking), share, Line())
 
     def search(self, workers: Workers, count: int, progress: Callable[[int], None]) -> None:
         """Until about that many of our positions have a search of their own."""

@@ -71,7 +71,7 @@ def learn(
 @click.argument("out", type=FILE)
 @engine_flags
 @click.option("--positions", type=COUNT, default=11_000, help="To analyse.")
-@click.option("--rare-positions", type=COUNT, default=36_000, help="To search beyond them.")
+@click.option("--rare-positions", type=COUNT, default=55_000, help="To search beyond them.")
 @click.option("--nodes", type=COUNT, default=300_000, help="For a position's first analysis.")
 @concurrency_flag
 def starter(out: Path, positions: int, rare_positions: int, nodes: int, **flags: Any) -> None:
