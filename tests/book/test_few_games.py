@@ -55,6 +55,37 @@ def test_a_replayed_blunder_is_knowledge_about_that_opponent(book):
     assert report(book)["d2d4"].evidence.stats.result_games < 1
 
 
+@pytest.mark.parametrize("opponent", ["", "Rival"])
+def test_one_ordinary_bad_opening_does_not_drive_us_from_an_analysed_move(book, opponent):
+    analysed(book, "", {"e2e4": 30, "d2d4": 30})
+    teach(book, game("e2e4 h7h6 g1f3", cp=-15, effort=10**5, opponent="Rival"))
+    assert report(book, opponent=opponent)["e2e4"].probability > 0.35
+
+
+def test_a_strong_opponent_does_not_drive_us_to_the_untried_move(book):
+    analysed(book, "", {"e2e4": 30, "d2d4": 30, "c2c4": 30})
+    for cp, name in ((10, "Strong"), (50, "Weak")):
+        lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * 15
+        teach(book, *(game(own, cp=cp, effort=10**5, tail=2, opponent=name) for own in lines))
+    assert report(book, opponent="Strong")["c2c4"].probability < 0.6
+
+
+def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book):
+    def timed(line, clocks):
+        record = game(line, cp=30, effort=10**5, tail=2, opponent="Rival", time_control="2+0.02")
+        notes = {
+            ply: own._replace(their_clock=clocks[ply // 2]) for ply, own in record.notes.items()
+        }
+        return replace(record, notes=notes)
+
+    analysed(book, "", {"e2e4": 30, "d2d4": 30})
+    for _ in range(10):
+        known = timed("e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4", [2000, 2019, 2038, 2057])
+        teach(book, known, timed("d2d4 d7d5 c2c4 e7e6 b1c3 g8f6 c1g5", [2000, 1900, 1800, 1700]))
+    assert report(book, opponent="Rival")["d2d4"].probability > 0.75
+    assert 0.4 < report(book)["d2d4"].probability < 0.6
+
+
 def test_imposed_moves_teach_nothing_but_the_positions_after_them_do(starter_copy):
     before, suite = shown(starter_copy), "c2c4 f7f5 d2d4 g7g5"
     for _ in range(8):

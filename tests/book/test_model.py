@@ -87,7 +87,7 @@ def test_a_loss_counts_against_what_was_to_be_expected():
     record, _ = record_of(
         [loss], 0.5, dict.fromkeys([7, EVERYONE], (31, -12.6)), PARAMS, pooled=True
     )
-    assert record == pytest.approx((-0.4, 4 * 0.4 * 0.6, 0.6, 1, False))
+    assert record == pytest.approx((-0.4, 4 * 0.4 * 0.6, 0.6, 1, False, 0))
 
 
 def node(score, lead=0):

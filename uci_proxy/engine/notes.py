@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from uci_proxy.game.record import Note
-from uci_proxy.uci.effort import MOVES_TO_GO, UNLIMITED, effort_of, limits_of
+from uci_proxy.uci.effort import UNLIMITED, effort_of, limits_of, took_thought
 from uci_proxy.uci.leela import as_centipawns
 from uci_proxy.uci.lines import final_evaluation, reported_nodes, sequel_of
-
-_BOOK_SHARE = 0.1
-"""Of a move's usual time. A book answers within it, and an engine only a forced move."""
 
 
 class Request(NamedTuple):
@@ -35,8 +32,7 @@ class Request(NamedTuple):
         before = earlier.their_clock if earlier else self.clock if ply == 1 else None
         if before is None or self.their_clock is None:
             return None
-        spent = before + self.their_increment - self.their_clock
-        return spent > _BOOK_SHARE * (before / MOVES_TO_GO + self.their_increment)
+        return took_thought(before, self.their_clock, self.their_increment)
 
     @property
     def time_control(self) -> str:

@@ -7,6 +7,8 @@ PER_MILLISECOND = 1000
 UNLIMITED = 10**15
 MOVES_TO_GO = 30
 _DEEPEST = 60
+_BOOK_SHARE = 0.1
+"""Of a move's usual time. A book answers within it, and an engine only a forced move."""
 
 
 def effort_at_depth(depth: int) -> int:
@@ -37,3 +39,8 @@ def effort_of(limits: Mapping[str, int], white: bool, node_worth: int = 1) -> in
         share = PER_MILLISECOND * limits[clock] // moves
         sizes.append(1 + share + PER_MILLISECOND * limits.get(increment, 0))
     return min(filter(None, sizes))
+
+
+def took_thought(before: int, after: int, increment: float) -> bool:
+    """From a player's clock around its move, in milliseconds."""
+    return before + increment - after > _BOOK_SHARE * (before / MOVES_TO_GO + increment)

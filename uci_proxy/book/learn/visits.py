@@ -9,7 +9,7 @@ from typing import NamedTuple
 import chess
 
 from uci_proxy.book.learn.side_searches import side_searches
-from uci_proxy.book.model.context import engine_family, name_id, peers_id
+from uci_proxy.book.model.context import clock_of, engine_family, name_id, peers_id
 from uci_proxy.book.model.evidence import Ending, Visit
 from uci_proxy.book.model.params import PARAMS, ModelParams
 from uci_proxy.book.model.policy import Policy
@@ -20,6 +20,7 @@ from uci_proxy.game.record import GameRecord
 from uci_proxy.game.result import Result, Source
 from uci_proxy.game.search import MATE, Search
 from uci_proxy.stats.curve import expected_score
+from uci_proxy.uci.effort import took_thought
 
 _COUNTED_PLIES = 40
 """Our moves are counted this far, and in any case up to our first searches."""
@@ -110,21 +111,37 @@ def path_of(record: GameRecord, params: ModelParams, links: list[Link] | None = 
     summary, family = _summary(record, searched, params), engine_family(record.engine)
     end, links = _graph_plies(record, params), links or list(links_of(counted_line(record, params)))
     visits: dict[Node, tuple[int, Node, Visit]] = {}
-    first_is_ours, outcome = record.line.first_to_move == record.color, summary[1:-4]
+    first_is_ours, outcome = record.line.first_to_move == record.color, summary[1:-5]
+    leads = _leads(record)
     for ply, link in itertools.islice(enumerate(links), record.imposed_plies, None):
         if not (ours := first_is_ours != ply % 2) and ply >= end:
             continue
-        own: tuple[int, bool, bool, Search | None] = 0, False, False, None
+        own: tuple[int, bool, bool, int, Search | None] = 0, False, False, 0, None
         if note := record.notes.get(ply):
             search = note.search(family, link.move) if ply < end or ply in turning else None
             search = search._replace(asked=0) if search and ply >= end else search
-            own = note.effort or 0, note.book, ply in turning, search
+            own = note.effort or 0, note.book, ply in turning, leads[ply], search
         node = Node(link.position, ours)
         visits[node] = ply, node, Visit._make((link.move, *outcome, *own))
     for ply, position, search in side_searches(record, [p for p in searched if p < end], params):
         visit = Visit(next(iter(search.scores)), search=search)
         visits.setdefault(node := Node(position, True), (ply, node, visit))
     return GamePath(summary, list(visits.values()), links[:end])
+
+
+def _leads(record: GameRecord) -> dict[int, int]:
+    """After each of our moves. The opponent is in its book until its clock first shows thought."""
+    notes, increment, theirs = record.notes, 1000 * clock_of(record.time_control)[1], set()
+    for ply, later in itertools.pairwise(sorted(notes)):
+        before, after = notes[ply].their_clock, notes[later].their_clock
+        if before is None or after is None or took_thought(before, after, increment):
+            break
+        theirs.add(ply)
+    leads, lead = {}, 0
+    for ply in sorted(notes, reverse=True):
+        leads[ply] = lead - (ply in theirs)
+        lead = leads[ply] + notes[ply].book
+    return leads
 
 
 def _summary(record: GameRecord, searched: list[int], params: ModelParams) -> Visit:

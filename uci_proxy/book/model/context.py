@@ -22,10 +22,16 @@ def name_id(name: str) -> int:
     return (zlib.crc32(words.encode(errors="replace")) >> 1) + 1 if words else ANYONE
 
 
+def clock_of(time_control: str) -> tuple[float, float]:
+    """Its seconds and its increment; zeros if it is unknown."""
+    found = _CLOCK.search(time_control)
+    return (float(found[1]), float(found[2] or 0)) if found else (0.0, 0.0)
+
+
 def peers_id(opponent: int, rating: int | None, time_control: str) -> int:
     """Rated opponents go in bands, so that one who comes once has a par too."""
-    found = _CLOCK.search(time_control)
-    seconds = float(found[1]) + MOVES_TO_GO * float(found[2] or 0) if found else 0
+    seconds, increment = clock_of(time_control)
+    seconds += MOVES_TO_GO * increment
     speed = round(math.log(seconds, _SPEED_STEP)) if seconds else None
     return name_id(f"{speed} {rating // _RATING_BAND if rating else opponent}")
 

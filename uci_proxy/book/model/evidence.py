@@ -50,6 +50,8 @@ class Visit(NamedTuple):
     is_book_move: bool = False
     is_turning: bool = False
     """The game was lost, at this move or before it."""
+    lead: int = 0
+    """Our book moves after this one, less the opponent's."""
     search: Search | None = None
 
 
@@ -64,6 +66,8 @@ class Record(NamedTuple):
     """Their mean score on leaving the book, and how many games have one."""
     is_losing: bool = False
     """Lost games turned there, and saved games do not make up for them."""
+    lead: float = 0.0
+    """The mean in the games that have an exit."""
 
 
 class MoveStats(NamedTuple):

@@ -9,7 +9,7 @@ from uci_proxy.book.model.evidence import Evidence, MoveStats, Visit
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import priors
-from uci_proxy.book.model.results import Par, record_of, with_results
+from uci_proxy.book.model.results import Par, beyond_luck, record_of, with_results
 from uci_proxy.book.model.trust import ANALYSIS, search_games, trust
 from uci_proxy.game.search import Search
 from uci_proxy.stats.curve import expected_score
@@ -52,8 +52,12 @@ def with_stats(
         view = evaluation(move, prior, analysis, in_games, largest, params)
         child = children.get(move, _NO_CHILD)
         met, predicted = (backed_up(view, part) or Belief(prior) for part in child[:2])
-        opponents = len({visit.opponent for visit in own if visit.exit is not None}) or 1
-        score = min(met.score, predicted.score + params.windfall * math.sqrt(opponents))
+        exits = [visit.opponent for visit in own if visit.exit is not None]
+        gain = min(met.score - predicted.score, params.windfall * math.sqrt(len({*exits}) or 1))
+        if gain < 0 and exits and (known.search or (analysis and move in analysis.scores)):
+            # Else bad luck would drive us from each line that was tried, to those with less work.
+            gain = beyond_luck(gain, len(exits), params)
+        score = predicted.score + gain
         games = _under_ceiling(met.games, params)
         record, draws = record_of(own, score, pars, params, pooled=True)
         belief = with_results(Belief(score, games), score, record, params)

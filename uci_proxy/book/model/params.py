@@ -76,8 +76,12 @@ class ModelParams(NamedTuple):
     """Good results in so many games stand for a search of the size that they allowed. World."""
     par_games: float = 30.0
     """Games at the par of all others that a group of opponents starts with. World."""
-    opponent_games: float = 2.0
-    """Games after which one opponent's evaluations count half. World."""
+    exit_spread: float = 0.058
+    """The standard deviation of the score on leaving the book, after one early move. Fitted."""
+    exit_games: float = 15.0
+    """Games after which the evaluations in them count half, unless they `surprise`. Fitted."""
+    lead_games: float = 7.0
+    """And after which the book moves in them count half. Fitted."""
 
     kept_margin: float = 0.04
     sound_margin: float = 0.1

@@ -5,10 +5,10 @@ from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from uci_proxy.book.model.context import ANY_CONTEXT, Context
-from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Prepared, Record
+from uci_proxy.book.model.evidence import Evidence, Mark, MoveStats, Prepared
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
-from uci_proxy.book.model.results import against
+from uci_proxy.book.model.results import against, exit_shifts, lead_shifts
 from uci_proxy.book.model.trust import saved_move_worth, stands_in
 
 _NEUTRAL = (6.0, 8.0, 6.0)
@@ -83,24 +83,29 @@ def posteriors(
     listed = priors(moves, policy.frequency, policy.imported_cap, params)
     is_open = not listed or moves[next(iter(listed))].mark != _PREFER
     found, view = {}, None
+    shifts = exit_shifts(moves, params) if any(own.against for own in moves.values()) else {}
     for move, (_, _, mark, stats, record, *_) in moves.items():
         prior = listed.get(move)
         is_trusted = stats and stands_in(stats.kept, context, params)
         if stats and is_trusted and stats.evaluation is not None:
             view = max(view or 0.0, stats.evaluation)
         if stats and (prior or (is_trusted and is_open and mark != _BAN)):
-            found[move] = _updated(prior or (0.0, 0.0, 0.0), stats, record, params)
+            score = against(stats, record, shifts.get(move, 0.0), params) if record else stats[:2]
+            found[move] = _updated(prior or (0.0, 0.0, 0.0), stats, score, params)
         elif prior:
             found[move] = prior
     return found, view
 
 
 def _updated(
-    prior: tuple[float, float, float], stats: MoveStats, record: Record | None, params: ModelParams
+    prior: tuple[float, float, float],
+    stats: MoveStats,
+    belief: tuple[float, float],
+    params: ModelParams,
 ) -> Posterior:
     """Results that overrule an evaluation move the mean. They do not widen the posterior, or a
     loss could make a move likelier."""
-    score, weight = against(stats, record, params) if record else stats[:2]
+    score, weight = belief
     wins, draws, losses = prior
     before = wins + draws + losses
     mean = (wins + draws / 2 + score * weight) / (before + weight)
@@ -172,7 +177,9 @@ def with_leads(
     if len(known) < 2:
         return known
     thinking = 0.5 if context.is_thinking is None else context.is_thinking
-    found, sharpness = {}, 1
+    # The more we have seen of an opponent here, the less another try can teach.
+    seen = sum(own.against.exits for own in moves.values() if own.against)
+    found, sharpness = {}, min(1 + seen / params.exit_games, params.most_sharpness)
     for move in known:
         _, _, _, stats, _, prepared, *_ = moves[move]
         sharpness = max(sharpness, stats.sharpness if stats else 1)
@@ -182,6 +189,10 @@ def with_leads(
         elif stats and stats.kept:
             lead = thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
             found[move] = Prepared(0.0, lead)
+    if seen:
+        leads = {move: own.lead for move, own in found.items()}
+        for move, shift in lead_shifts(moves, leads, params).items():
+            found[move] = found[move]._replace(lead=leads[move] + shift)
     worth = saved_move_worth(context, params)
     longest = max((own.lead for own in found.values()), default=0.0)
     values = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from uci_proxy.book.model.belief import Belief
-from uci_proxy.book.model.evidence import Ending, MoveStats, Record, Visit
+from uci_proxy.book.model.evidence import Ending, Evidence, MoveStats, Record, Visit
 from uci_proxy.book.model.params import ModelParams
 
 Par = tuple[int, float]
@@ -59,12 +59,13 @@ def record_of(
     """
     par, fading = pars_without(visits, pars, params), 0.5 ** (1 / params.half_life)
     repeats: dict[tuple[int, int], list[tuple[float, float, float]]] = {}
-    exit_sum = exits = 0.0
+    exit_sum = lead_sum = exits = 0.0
     turned = saved = 0
     for age, visit in enumerate(visits):
         weight, half_points = fading**age, visit.half_points
         if visit.exit is not None:
             exit_sum, exits = exit_sum + weight * visit.exit, exits + weight
+            lead_sum += weight * visit.lead
         if half_points is not None:
             turned, saved = turned + visit.is_turning, saved + (half_points > 0)
             expected = _expected(value if visit.exit is None else visit.exit, visit.edge)
@@ -82,7 +83,8 @@ def record_of(
     surplus, games, draws = totals
     # One saved game is no record, and would let the same loss happen twice.
     is_losing = turned > (saved if saved > 1 else 0)
-    return Record(surplus, games, exit_sum / exits if exits else None, exits, is_losing), draws
+    mean_exit, lead = (exit_sum / exits, lead_sum / exits) if exits else (None, 0.0)
+    return Record(surplus, games, mean_exit, exits, is_losing, lead), draws
 
 
 def with_results(belief: Belief, value: float, record: Record, params: ModelParams) -> Belief:
@@ -92,12 +94,50 @@ def with_results(belief: Belief, value: float, record: Record, params: ModelPara
     return belief.checked_by(Belief(value + record.surplus / record.games, record.games), params)
 
 
-def against(stats: MoveStats, record: Record, params: ModelParams) -> Belief:
-    """A move's score against one opponent, whose games may leave the book better or worse."""
-    shift = 0.0
-    if record.exit is not None and stats.exit is not None:
-        gain = stats.windfall + record.exit - stats.exit
-        shift = gain * record.exits / (record.exits + params.opponent_games)
+def beyond_luck(gain: float, games: float, params: ModelParams) -> float:
+    """How much to believe of a gain that the evaluations in so many games show."""
+    surprise = max(games * (gain / params.exit_spread) ** 2, params.surprise)
+    return gain * max(games / (games + params.exit_games), 1 - params.surprise / surprise)
+
+
+def _mean(gains: Mapping[str, tuple[float, float]], most: float = math.inf) -> float:
+    """Over all the moves' games. `most` keeps one blunder from passing for the opponent's level."""
+    total = sum(games for _, games in gains.values())
+    return sum(max(-most, min(gain, most)) * games / total for gain, games in gains.values())
+
+
+def exit_shifts(moves: Mapping[str, Evidence], params: ModelParams) -> dict[str, float]:
+    """How much better one opponent's games leave the book after each move than is to be expected.
+
+    What they have in common is its strength, which must not drive us to the untried moves.
+    """
+    gains = {
+        move: (stats.windfall + record.exit - stats.exit, record.exits)
+        for move, (_, _, _, stats, record, *_) in moves.items()
+        if record and stats and record.exit is not None and stats.exit is not None
+    }
+    par = _mean(gains, params.exit_spread)
+    return {move: beyond_luck(gain - par, games, params) for move, (gain, games) in gains.items()}
+
+
+def lead_shifts(
+    moves: Mapping[str, Evidence], leads: Mapping[str, float], params: ModelParams
+) -> dict[str, float]:
+    """How far one opponent's games correct each move's lead, beside those of the other moves."""
+    gains = {
+        move: (record.lead - lead, record.exits)
+        for move, lead in leads.items()
+        if (record := moves[move].against) and record.exits
+    }
+    par = _mean(gains)
+    return {
+        move: (gain - par) * games / (games + params.lead_games)
+        for move, (gain, games) in gains.items()
+    }
+
+
+def against(stats: MoveStats, record: Record, shift: float, params: ModelParams) -> Belief:
+    """A move's score against one opponent."""
     return with_results(
         Belief(stats.score + shift, stats.weight), stats.backed_up + shift, record, params
     )

@@ -137,7 +137,7 @@ def _gathered(book: Book, rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence
         elif field == _STATS:
             fields[field] = MoveStats._make((*row[3:-1], _parsed(row[-1])))
         elif field == _RECORD:
-            fields[field] = Record._make(row[3:8])
+            fields[field] = Record._make(row[3:9])
         elif field == _PREPARED:
             fields[field] = Prepared._make(row[3:5])
         elif not fields[field] or fields[field].effort < row[3]:

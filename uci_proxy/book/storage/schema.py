@@ -274,12 +274,12 @@ def corrected_effort(effort: int, depth: int) -> int:
     return effort_at_depth(depth) if effort == round(150 * 1.6 ** min(depth, 50)) else effort
 
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 CACHE = """
 CREATE TABLE cache_version (version INTEGER NOT NULL);
 CREATE TABLE cache_visits (
     position, ours, started, game, move, opponent, half_points, ending, exit, peers, edge, line,
-    budget, is_book_move, is_turning, score, effort, asked, engine,
+    budget, is_book_move, is_turning, lead, score, effort, asked, engine,
     PRIMARY KEY (position, ours, started, game)
 ) WITHOUT ROWID;
 CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
@@ -303,7 +303,7 @@ CREATE TABLE cache_prepared (
     position, opponent, move, gain, lead, PRIMARY KEY (position, opponent, move)
 ) WITHOUT ROWID;
 CREATE TABLE cache_opponent_records (
-    position, opponent, move, surplus, games, exit, exits, is_losing,
+    position, opponent, move, surplus, games, exit, exits, is_losing, lead,
     PRIMARY KEY (position, opponent, move)
 ) WITHOUT ROWID
 """.split(";")  # noqa: SIM905
