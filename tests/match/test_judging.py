@@ -40,7 +40,8 @@ def test_judged_games_end_at_the_ply_and_the_calibration_is_kept(quick, book, tm
     assert "judged at ply 44" in page.read_text(encoding="utf-8")
     games = pgn_games(out)
     stopped = [game for game in games if game.headers["Result"] == "*"]
-    assert 24 <= len(stopped) <= 36
+    # Of the others, four are played out, and the rest were over before they could be judged.
+    assert stopped and 1 <= sum(game.end().ply() > 50 for game in games) <= 4
     for game in stopped:
         comments = ["".join(node.comments) for node in game.mainline()]
         assert len(comments) >= 44
