@@ -147,7 +147,9 @@ def test_one_crash_does_not_end_the_growing(empty, tmp_path):
 
 
 def test_training_analyses_and_keeps_the_engines_moves(empty, quick):
-    done = cli_json("train", empty, *quick, "--games", 20, "--opponent", "none")
+    # Games earn the time for analysis, and on a busy machine starting its engine takes many.
+    flags = "--games", 8, "--max-moves", 10, "--opponent", "none", "--analysis", 1000
+    done = cli_json("train", empty, *quick, *flags)
     assert done["analyses"] >= sum(bool(row[8]) for row in table(empty, "analysis")) > 3
     searchers = {name for row in table(empty, "cache_move_stats") for name in json.loads(row[-1])}
     assert searchers == {"", "stockfish"}

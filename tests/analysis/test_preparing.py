@@ -1,5 +1,6 @@
 """Preparing for one opponent, and growing beside a tournament."""
 
+import json
 import subprocess
 import sys
 
@@ -14,10 +15,12 @@ from tests.support import (
     line_book,
     pgn,
     run_cli,
+    scripted,
     shown,
     table,
 )
 from tests.worlds import analysed, game, teach
+from uci_proxy.cli import book_grow
 
 OLD, NEW = "e2e4 a7a6 d2d4 b7b5", "e2e4 h7h6 d2d4 g7g5"
 
@@ -75,6 +78,9 @@ def test_it_is_read_once_merged_and_forgotten(two_moves, rival, stockfish, tmp_p
     analysed(other := tmp_path / "other.sqlite", "", {"e2e4": 30}, effort=1)
     assert cli_json("book", "merge", other, two_moves)["prepared_for"] == ["Rival"]
     assert table(other, "cache_prepared")
+    slip = run_cli("book", "forget", other, "--preparation", "--opponent", "Rivall")
+    assert "Prepared: Rival." in slip.stderr
+    assert "has met: Rival." in run_cli("book", "games", other, "--opponent", "Rivall").output
     cli_json("book", "forget", other, "--preparation", "--opponent", "rival")
     assert cli_json("book", "summary", other)["prepared_for"] == []
 
@@ -121,19 +127,27 @@ def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
     assert f"Created {book} from the starter book." in result.output
 
 
-def test_follow_analyses_a_new_loss_at_low_priority(two_moves, stockfish):
-    command = [
-        *PROXY,
-        "book",
-        "grow",
-        two_moves,
-        "--follow",
-        "--engine",
-        stockfish,
-        "--nodes",
-        "3000",
-    ]
-    with subprocess.Popen(command) as process:
+@pytest.mark.parametrize(
+    ("fields", "games", "first_moves"),
+    [({"opponent": "Rival"}, 10, 1), ({"opponent": "Rival"}, 2, 2), ({"pgn_opponent": "R"}, 10, 2)],
+)
+def test_follow_puts_its_work_into_one_line_against_a_regular_opponent(
+    book, monkeypatch, fields, games, first_moves
+):
+    """One that only the PGN names is unknown to the proxy, which then plays all its lines."""
+    monkeypatch.setattr(book_grow, "_go_into_background", lambda: None)
+    analysed(book, "", {"e2e4": 10, "d2d4": -35}, effort=10**8)
+    lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * (games // 2)
+    teach(book, *(game(own, searches=0, tail=2, **fields) for own in lines))
+    flags = "--follow", "--engine", scripted(), "--nodes", 3000, "--color", "white"
+    cli_json("book", "grow", book, *flags, "--positions", 12)
+    assert len({row[7][:4] for row in table(book, "analysis")} - {""}) == first_moves
+
+
+def test_follow_analyses_a_new_loss_at_low_priority_until_it_is_stopped(two_moves, stockfish):
+    flags = "--follow", "--engine", stockfish, "--nodes", "3000", "--json"
+    command = [*PROXY, "book", "grow", two_moves, *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
             eventually(lambda: len(table(two_moves, "analysis")) > 1, 150)
             assert sys.platform == "win32" or psutil.Process(process.pid).nice() == 19
@@ -142,4 +156,7 @@ def test_follow_analyses_a_new_loss_at_low_priority(two_moves, stockfish):
                 lambda: any(own["cp"] is not None for own in shown(two_moves, "a4 h5").values()), 90
             )
         finally:
-            process.kill()
+            process.terminate()
+        said = process.communicate()[0]
+    # On Windows, to terminate is to kill.
+    assert sys.platform == "win32" or (process.returncode == 0 < json.loads(said)["seconds"])

@@ -67,14 +67,43 @@ def test_a_strong_opponent_does_not_drive_us_to_the_untried_move(book):
     for cp, name in ((10, "Strong"), (50, "Weak")):
         lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * 15
         teach(book, *(game(own, cp=cp, effort=10**5, tail=2, opponent=name) for own in lines))
-    assert report(book, opponent="Strong")["c2c4"].probability < 0.6
+    strong, weak = (report(book, opponent=own)["c2c4"].probability for own in ("Strong", "Weak"))
+    assert strong == pytest.approx(weak, abs=0.1)
 
 
-def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book):
+@pytest.fixture
+def regular(book):
+    """100 games against Rival, all from an opening suite, so they favour no first move."""
+    analysed(book, "", {"e2e4": 30, "d2d4": 25})
+    suite = {"searches": 0, "tail": 2, "imposed_plies": 2, "opponent": "Rival"}
+    teach(book, *(game("a2a3 a7a6", **suite) for _ in range(100)))
+    return book
+
+
+def test_a_regular_opponent_gets_the_best_line_and_a_stranger_variety(regular):
+    assert report(regular, opponent="Rival")["e2e4"].probability > 0.95
+    assert report(regular, opponent="Stranger")["e2e4"].probability < 0.65
+    assert cli_json("book", "check", regular)["ok"]
+    cli_json("book", "forget", regular, "--opponent", "Rival")
+    assert report(regular, opponent="Rival")["e2e4"].probability < 0.65
+    assert cli_json("book", "check", regular)["ok"]
+
+
+def test_a_regular_opponent_who_finds_an_answer_soon_gets_another_line(regular):
+    fields = {"effort": 10**5, "tail": 2, "opponent": "Rival"}
+    teach(regular, *(game("e2e4 h7h6 g1f3", "1-0", 60, **fields) for _ in range(30)))
+    assert report(regular, opponent="Rival")["e2e4"].probability > 0.95
+    teach(regular, *(game("e2e4 c7c5 g1f3", "0-1", -100, **fields) for _ in range(5)))
+    assert report(regular, opponent="Rival")["e2e4"].probability < 0.1
+
+
+@pytest.mark.parametrize("odds", [0.1, 1, 8])
+def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book, odds):
     def timed(line, clocks):
         record = game(line, cp=30, effort=10**5, tail=2, opponent="Rival", time_control="2+0.02")
         notes = {
-            ply: own._replace(their_clock=clocks[ply // 2]) for ply, own in record.notes.items()
+            ply: own._replace(their_clock=round(odds * clocks[ply // 2]))
+            for ply, own in record.notes.items()
         }
         return replace(record, notes=notes)
 

@@ -41,7 +41,7 @@ def test_judged_games_end_at_the_ply_and_the_calibration_is_kept(quick, book, tm
     games = pgn_games(out)
     stopped = [game for game in games if game.headers["Result"] == "*"]
     # Of the others, four are played out, and the rest were over before they could be judged.
-    assert stopped and 1 <= sum(game.end().ply() > 50 for game in games) <= 4
+    assert len(stopped) >= 15 and 1 <= sum(game.end().ply() > 50 for game in games) <= 4
     for game in stopped:
         comments = ["".join(node.comments) for node in game.mainline()]
         assert len(comments) >= 44

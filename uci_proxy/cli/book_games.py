@@ -11,6 +11,7 @@ from uci_proxy.book.storage.games import all_games
 from uci_proxy.book.tools.breakdown import Figures, Group, by_opening, by_opponent
 from uci_proxy.book.tools.game_filter import GameFilter
 from uci_proxy.book.tools.opening_names import OpeningName, names_of
+from uci_proxy.book.tools.opponents import known_opponents, some_names
 from uci_proxy.cli.arguments import Flags, book_argument, filter_from, game_flags
 from uci_proxy.cli.output import json_flag, print_json, print_table
 from uci_proxy.formats.reading import reading
@@ -26,11 +27,15 @@ def _records(path: Path, flags: Flags) -> list[GameRecord]:
         return list(filter(which.matches, all_games(book)))
 
 
-def _say_none(flags: Flags) -> None:
-    is_filtered = filter_from(flags) != GameFilter()
+def _say_none(path: Path, flags: Flags) -> None:
+    which = filter_from(flags)
+    is_filtered = which != GameFilter()
     click.echo(
         "No game meets these conditions." if is_filtered else "No games have been played yet."
     )
+    with reading(path) as book:
+        if which.opponents and (met := some_names(known_opponents(book))):
+            click.echo(f"The book has met: {met}.")
 
 
 @click.command()
@@ -52,7 +57,7 @@ def games(path: Path, as_json: bool, **flags: Any) -> None:
         headings = ["Started (UTC)", "Colour", "Opponent", "Result", "Standing", "Source"]
         print_table([*headings, ">Plies", "Opening"], map(_game_row, records, names))
     else:
-        _say_none(flags)
+        _say_none(path, flags)
 
 
 def _summing_up(
@@ -76,7 +81,7 @@ def _summing_up(
         elif groups:
             print_table(*breakdown_table(subject.title(), groups)[1:])
         else:
-            _say_none(flags)
+            _say_none(path, flags)
 
     return command
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import signal
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -106,7 +107,7 @@ def grow(path: Path, opponents: tuple[str, ...], as_json: bool, **flags: Any) ->
       uci-proxy book grow my.sqlite --seconds 600 --nodes 500000
     """
     if flags["follow"]:
-        _lower_priority()
+        _go_into_background()
         flags["concurrency"] = flags["concurrency"] or 1
     with open_for_learning(path) as book:
         done = _grow(book, opponent_named(book, *opponents) if opponents else ANYONE, flags)
@@ -191,8 +192,9 @@ def _grow(book: Book, opponent: int, flags: Flags) -> growth.Growing:
     return done
 
 
-def _lower_priority() -> None:
-    """The workers and their engines inherit it."""
+def _go_into_background() -> None:
+    """A service manager may stop it as Ctrl-C does. Workers and engines inherit the priority."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     lowest = 19
     if sys.platform == "win32":
         lowest = psutil.IDLE_PRIORITY_CLASS

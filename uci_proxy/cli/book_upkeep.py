@@ -9,8 +9,10 @@ import click
 from uci_proxy.book.learn.current import open_for_learning
 from uci_proxy.book.learn.pending import store_abandoned
 from uci_proxy.book.storage.book_error import BookError
+from uci_proxy.book.storage.scouting import scouted_names
 from uci_proxy.book.tools import checking, forgetting
 from uci_proxy.book.tools.game_filter import GameFilter
+from uci_proxy.book.tools.opponents import some_names
 from uci_proxy.book.tools.summary import facts_of
 from uci_proxy.cli.arguments import (
     book_argument,
@@ -19,7 +21,15 @@ from uci_proxy.cli.arguments import (
     filter_from,
     game_flags,
 )
-from uci_proxy.cli.output import COUNT, PLAYED_BOOK, TEXT, json_flag, print_json, staged_progress
+from uci_proxy.cli.output import (
+    COUNT,
+    PLAYED_BOOK,
+    TEXT,
+    json_flag,
+    print_json,
+    staged_progress,
+    warn,
+)
 from uci_proxy.formats.reading import as_book_file, reading
 from uci_proxy.game.result import Source
 
@@ -143,7 +153,10 @@ def forget(path: Path, source: str | None, dry_run: bool, as_json: bool, **flags
         elif flags["analysis"]:
             report(analyses=forgetting.forget_analyses(book, which, dry_run))
         elif flags["preparation"]:
-            report(preparations=forgetting.forget_preparation(book, which.opponents, dry_run))
+            count = forgetting.forget_preparation(book, which.opponents, dry_run)
+            report(preparations=count)
+            if not count and (prepared := some_names(scouted_names(book))):
+                warn(f"No preparation has that name. Prepared: {prepared}.")
         else:
             store_abandoned(book)
             report(games=forgetting.forget(book, which, dry_run, partial(show, "Forgetting")))

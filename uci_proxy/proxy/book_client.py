@@ -19,7 +19,7 @@ from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.disks import is_on_network
 from uci_proxy.book.storage.scouting import scouted_names
 from uci_proxy.book.storage.store import Book
-from uci_proxy.book.tools.opponents import NAMES_SHOWN
+from uci_proxy.book.tools.opponents import some_names
 from uci_proxy.engine.spec import Engine
 from uci_proxy.engine.start import probe_score_side
 from uci_proxy.errors import UserError
@@ -106,7 +106,7 @@ class BookClient:
             if self._opponent in names:
                 self._messages.tell(f"Playing the preparation for {names[self._opponent]}.")
             else:
-                known = ", ".join([*names.values()][:NAMES_SHOWN])
+                known = some_names(names.items())
                 self._messages.tell(f"No preparation has this opponent's name. Prepared: {known}.")
 
     def prepare(self) -> Callable[[], object] | None:

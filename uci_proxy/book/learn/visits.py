@@ -129,14 +129,25 @@ def path_of(record: GameRecord, params: ModelParams, links: list[Link] | None = 
     return GamePath(summary, list(visits.values()), links[:end])
 
 
-def _leads(record: GameRecord) -> dict[int, int]:
-    """After each of our moves. The opponent is in its book until its clock first shows thought."""
-    notes, increment, theirs = record.notes, 1000 * clock_of(record.time_control)[1], set()
-    for ply, later in itertools.pairwise(sorted(notes)):
-        before, after = notes[ply].their_clock, notes[later].their_clock
-        if before is None or after is None or took_thought(before, after, increment):
+def answered_from_book(record: GameRecord) -> list[int] | None:
+    """Our plies before the opponent's clock first shows thought. None without clocks."""
+    notes, (seconds, increment) = record.notes, clock_of(record.time_control)
+    clocks = [(ply, own) for ply in sorted(notes) if (own := notes[ply].their_clock) is not None]
+    if len(clocks) < 2:
+        return None
+    # Only our increment is stored. At time odds, theirs is taken to go with their clock.
+    increment *= clocks[0][1] / seconds if seconds else 0
+    plies = []
+    for (ply, before), (_, after) in itertools.pairwise(clocks):
+        if took_thought(before, after, increment):
             break
-        theirs.add(ply)
+        plies.append(ply)
+    return plies
+
+
+def _leads(record: GameRecord) -> dict[int, int]:
+    """After each of our moves."""
+    notes, theirs = record.notes, answered_from_book(record) or ()
     leads, lead = {}, 0
     for ply in sorted(notes, reverse=True):
         leads[ply] = lead - (ply in theirs)

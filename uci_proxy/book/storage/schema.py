@@ -274,7 +274,7 @@ def corrected_effort(effort: int, depth: int) -> int:
     return effort_at_depth(depth) if effort == round(150 * 1.6 ** min(depth, 50)) else effort
 
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 CACHE = """
 CREATE TABLE cache_version (version INTEGER NOT NULL);
 CREATE TABLE cache_visits (
@@ -284,6 +284,7 @@ CREATE TABLE cache_visits (
 ) WITHOUT ROWID;
 CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
 CREATE TABLE cache_pars (peers INTEGER PRIMARY KEY, games, thousandths);
+CREATE TABLE cache_meetings (opponent INTEGER PRIMARY KEY, meetings);
 CREATE TABLE cache_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
 CREATE INDEX cache_links_by_child ON cache_links (child);
 CREATE TABLE cache_trap_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;

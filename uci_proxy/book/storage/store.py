@@ -132,6 +132,7 @@ class Book:
         with self.transaction():
             if (version := self._version()) == VERSION:
                 return
+            seed = None if version else seed
             self.db.create_function("corrected_effort", 2, corrected_effort)
             for statement in migration(version):
                 self.db.execute(statement)
@@ -140,9 +141,9 @@ class Book:
             log_owner.stamp(self.db, "")
             if not version:
                 self.clear_cache()
-            if seed and not version:
+            if seed:
                 self._copy_seed(seed)
-        if seed and not version:
+        if seed:
             self.db.execute("DETACH seed")
 
     def _copy_seed(self, seed: Path) -> None:

@@ -1,12 +1,14 @@
 """Find an opponent by a name that a user types."""
 
+from collections.abc import Iterable
+
 from uci_proxy.book.model.context import name_id
 from uci_proxy.book.storage.book_error import BookError
 from uci_proxy.book.storage.profiles import all_profiles
 from uci_proxy.book.storage.scouting import scouted_names
 from uci_proxy.book.storage.store import Book
 
-NAMES_SHOWN = 8
+_NAMES_SHOWN = 8
 
 
 def known_opponents(book: Book) -> list[tuple[int, str]]:
@@ -29,6 +31,10 @@ def opponent_named(book: Book, *names: str) -> int:
         told, trained = name_id(name), name_id(f"Opponent ({name})")
         if found := told if told in ids else by_shown.get(told) or by_shown.get(trained):
             return found
-    met = list(dict.fromkeys(shown for _, shown in known if shown))[:NAMES_SHOWN]
-    cure = f"It has met: {', '.join(met)}." if met else "Leave out --opponent."
+    cure = f"It has met: {met}." if (met := some_names(known)) else "Leave out --opponent."
     raise BookError(book.path, f"no game against '{' or '.join(names)}'. {cure}")
+
+
+def some_names(known: Iterable[tuple[int, str]]) -> str:
+    """The first few, for a user who may have misspelt one."""
+    return ", ".join([*dict.fromkeys(name for _, name in known if name)][:_NAMES_SHOWN])
