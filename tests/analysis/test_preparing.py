@@ -139,7 +139,7 @@ def test_follow_puts_its_work_into_one_line_against_a_regular_opponent(
     analysed(book, "", {"e2e4": 10, "d2d4": -35}, effort=10**8)
     lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * (games // 2)
     teach(book, *(game(own, searches=0, tail=2, **fields) for own in lines))
-    flags = "--follow", "--engine", scripted(), "--nodes", 3000, "--color", "white"
+    flags = "--follow", "--engine", scripted("--score", "cp 0"), "--nodes", 3000, "--color", "white"
     cli_json("book", "grow", book, *flags, "--positions", 12)
     assert len({row[7][:4] for row in table(book, "analysis")} - {""}) == first_moves
 
