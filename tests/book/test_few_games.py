@@ -67,8 +67,15 @@ def test_a_strong_opponent_does_not_drive_us_to_the_untried_move(book):
     for cp, name in ((10, "Strong"), (50, "Weak")):
         lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * 15
         teach(book, *(game(own, cp=cp, effort=10**5, tail=2, opponent=name) for own in lines))
-    strong, weak = (report(book, opponent=own)["c2c4"].probability for own in ("Strong", "Weak"))
-    assert strong == pytest.approx(weak, abs=0.1)
+    assert report(book, opponent="Strong")["c2c4"].probability < 0.5
+
+
+def test_a_move_with_an_answer_to_one_reply_leads_a_move_with_none(book):
+    analysed(book, "", {"e2e4": 30, "d2d4": 30})
+    analysed(book, "e2e4 c7c5", {"g1f3": 30})
+    e4, d4 = (report(book)[move].evidence.stats for move in ("e2e4", "d2d4"))
+    assert d4.lead_on_book == pytest.approx(-1, abs=0.01)
+    assert e4.lead_on_book > d4.lead_on_book + 0.2
 
 
 @pytest.fixture

@@ -112,7 +112,7 @@ def test_an_opponents_book_move_costs_a_move_of_our_lead():
 
 def test_a_far_larger_search_caps_the_moves_that_it_passed_over():
     visits = [Visit("b", search=search(10**6, b=0))]
-    moves = with_stats({}, search(1000, a=200), visits, {}, {}, PARAMS)
+    moves = with_stats({}, search(1000, a=200), visits, {}, {}, PARAMS, {})
     assert moves["a"].stats.evaluation == 0.5
 
 
@@ -138,7 +138,7 @@ def test_one_more_loss_never_makes_a_move_likelier(runs, cp, loser, opponent):
         for visit, group in ((own, key) for own in visits for key in (own.peers, EVERYONE)):
             games, surplus = pars.get(group, (0, 0))
             pars[group] = games + 1, surplus + raw_surplus(visit)
-        moves = with_stats({}, analysis, visits, {}, pars, PARAMS)
+        moves = with_stats({}, analysis, visits, {}, pars, PARAMS, {})
         for move, own in by_move(visit for visit in visits if visit.opponent == opponent).items():
             record, _ = record_of(own, moves[move].stats.backed_up, pars, PARAMS, pooled=False)
             moves[move] = moves[move]._replace(against=record)

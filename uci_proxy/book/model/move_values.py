@@ -3,21 +3,19 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from uci_proxy.book.model.belief import UNKNOWN, Belief, NodeValue, Value, mixture
+from uci_proxy.book.model.belief import UNKNOWN, Belief, Lead, NodeValue, Value, mixture
 from uci_proxy.book.model.context import engine_family
 from uci_proxy.book.model.evidence import Evidence, MoveStats, Visit
 from uci_proxy.book.model.params import ModelParams
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.posterior import priors
+from uci_proxy.book.model.replies import Shares, book_goes_on
 from uci_proxy.book.model.results import Par, beyond_luck, record_of, with_results
 from uci_proxy.book.model.trust import ANALYSIS, search_games, trust
 from uci_proxy.game.search import Search
 from uci_proxy.stats.curve import expected_score
 
 _NEW_MOVE = Evidence()
-
-
-_NO_CHILD = NodeValue(UNKNOWN)
 
 
 def by_move(visits: Iterable[Visit]) -> dict[str, list[Visit]]:
@@ -34,7 +32,7 @@ def with_stats(
     children: Mapping[str, NodeValue],
     pars: Mapping[int, Par],
     params: ModelParams,
-    theory_games: int = 0,
+    theory: Shares,
 ) -> dict[str, Evidence]:
     """A position's evidence, from its games, newest first, and the positions after its moves."""
     played, imported = by_move(visits), priors(moves, 0, Policy().imported_cap, params)
@@ -42,7 +40,7 @@ def with_stats(
     searches += [own.search for own in moves.values() if own.search]
     largest = max(searches, key=lambda search: search.effort, default=None)
     # Variety is worth its price only in positions that an opponent sees often.
-    rarity = params.varied_games / max(theory_games, 1)
+    rarity = params.varied_games / max(sum(theory.values()), 1)
     found, sharpness = {}, max(1, min(round(math.sqrt(rarity)), params.most_sharpness))
     for move in sorted({*moves, *played, *(analysis.scores if analysis else ())}):
         own = played.get(move, [])
@@ -50,7 +48,7 @@ def with_stats(
         known = moves.get(move, _NEW_MOVE)
         in_games = list(filter(None, [known.search, *(visit.search for visit in own)]))
         view = evaluation(move, prior, analysis, in_games, largest, params)
-        child = children.get(move, _NO_CHILD)
+        child = children.get(move) or _end_of_line(theory.get(move, 0), params)
         met, predicted = (backed_up(view, part) or Belief(prior) for part in child[:2])
         exits = [visit.opponent for visit in own if visit.exit is not None]
         gain = min(met.score - predicted.score, params.windfall * math.sqrt(len({*exits}) or 1))
@@ -73,6 +71,11 @@ def with_stats(
         matters = known.is_imported or games or record.is_losing or any(v.is_book_move for v in own)
         found[move] = known._replace(stats=stats if belief.games and matters else None)
     return found
+
+
+def _end_of_line(theory_games: float, params: ModelParams) -> NodeValue:
+    """We have no answer after such a move, but the opponent's book may go on."""
+    return NodeValue(UNKNOWN, lead=Lead(on_book=-book_goes_on(theory_games, params)))
 
 
 def _under_ceiling(games: float, params: ModelParams) -> float:

@@ -59,13 +59,18 @@ def mixed(*parts: tuple[float, Shares]) -> dict[str, float]:
     return {move: share / total for move, share in found.items()}
 
 
+def book_goes_on(theory_games: float, params: ModelParams) -> float:
+    """The chance of it, where the theory table has so many games."""
+    return theory_games / (theory_games + params.theory_games)
+
+
 def predict(
     moves: Mapping[str, Evidence], theory: Shares, analysis: Search | None, params: ModelParams
 ) -> Prediction:
     """From the book's imported moves, the games of the theory table, and an analysis."""
     imported = {move: own.imported.games or own.weight for move, own in moves.items()}
     from_book, games = mixed((1, imported), (1, theory)), sum(theory.values())
-    in_book = games / (games + params.theory_games) if games else float(bool(from_book))
+    in_book = book_goes_on(games, params) if games else float(bool(from_book))
     scores = {move: [cp] for move, cp in analysis.scores.items()} if analysis else {}
     gaps = {move: own[0] for move, own in distances(scores, params.slope).items()}
     return Prediction(from_book, Skill(*params.thinking_skill).chances(gaps), in_book)

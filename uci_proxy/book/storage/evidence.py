@@ -98,8 +98,9 @@ def valued(
     """What the model makes of our moves there, with this analysis. It stores nothing."""
     node, pars = Node(position, True), cache.all_pars(book) if pars is None else pars
     facts = imported_at(book, position), analysis, cache.latest_visits(book, node)
-    theory_games = sum(theory_at(position).values())
-    return with_stats(*facts, cache.child_values(book, node), pars, book.params, theory_games)
+    return with_stats(
+        *facts, cache.child_values(book, node), pars, book.params, theory_at(position)
+    )
 
 
 def records_against(
