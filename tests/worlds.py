@@ -35,6 +35,7 @@ def game(moves, result="1/2-1/2", cp=None, searches=1, effort=None, tail=0, **fi
     moves = Line.of(board).moves
     verdict = Verdict(Result(result), Source.REPORTED, forfeit=fields.pop("forfeit", False))
     fields = {"engine": "Engine", "started": float(number), **fields}
+    fields.setdefault("last_asked", max(plies, default=0))
     return GameRecord(f"g{number}", chess.WHITE, Line(None, moves), verdict, notes=notes, **fields)
 
 

@@ -70,12 +70,13 @@ def test_a_strong_opponent_does_not_drive_us_to_the_untried_move(book):
     assert report(book, opponent="Strong")["c2c4"].probability < 0.5
 
 
-def test_a_move_with_an_answer_to_one_reply_leads_a_move_with_none(book):
+def test_a_move_with_no_known_sequel_does_not_lead_one_that_has_an_answer(book):
     analysed(book, "", {"e2e4": 30, "d2d4": 30})
     analysed(book, "e2e4 c7c5", {"g1f3": 30})
     e4, d4 = (report(book)[move].evidence.stats for move in ("e2e4", "d2d4"))
-    assert d4.lead_on_book == pytest.approx(-1, abs=0.01)
-    assert e4.lead_on_book > d4.lead_on_book + 0.2
+    # Either way the opponent's book has the last word.
+    assert (e4.lead_on_book, d4.lead_on_book) == pytest.approx((-1, -1), abs=0.01)
+    assert report(book)["e2e4"].probability > report(book)["d2d4"].probability
 
 
 @pytest.fixture
