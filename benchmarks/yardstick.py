@@ -150,19 +150,11 @@ def learn(flags):
         report(Path(f"learn-{name}.pgn"))
 
 
-def learned(flags, other="starter"):
+def learned(flags):
     opponents = "--opponent", "none", "--opponent", flags.plain
-    judged(flags, "learned.sqlite", other, 6 * flags.games // 5, 160, "--tc", flags.tc, *opponents)
-
-
-def narrowing(flags):
-    """The learned book against a copy that takes no opponent for a regular one."""
-    varied = Path("varied.sqlite")
-    if not varied.exists():
-        run("book", "snapshot", "learned.sqlite", varied)
-        with Book.write(varied) as book, book.transaction():
-            book.db.execute("DELETE FROM cache_meetings")
-    learned(flags, varied)
+    judged(
+        flags, "learned.sqlite", "starter", 6 * flags.games // 5, 160, "--tc", flags.tc, *opponents
+    )
 
 
 def repeats(flags):
@@ -180,7 +172,7 @@ def repeats(flags):
 PARTS = {
     "a": lambda flags: fresh(flags, "a"),
     "b": lambda flags: fresh(flags, "b"),
-    **{part.__name__: part for part in (long, learn, learned, narrowing, repeats)},
+    **{part.__name__: part for part in (long, learn, learned, repeats)},
 }
 
 

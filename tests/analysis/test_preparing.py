@@ -15,12 +15,10 @@ from tests.support import (
     line_book,
     pgn,
     run_cli,
-    scripted,
     shown,
     table,
 )
 from tests.worlds import analysed, game, teach
-from uci_proxy.cli import book_grow
 
 OLD, NEW = "e2e4 a7a6 d2d4 b7b5", "e2e4 h7h6 d2d4 g7g5"
 
@@ -125,23 +123,6 @@ def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
     result = run_cli("book", "prepare", book, rival, "--opponent", "Nobody", "--engine", stockfish)
     assert result.exit_code == 1 and "Rival 2" in result.output
     assert f"Created {book} from the starter book." in result.output
-
-
-@pytest.mark.parametrize(
-    ("fields", "games", "first_moves"),
-    [({"opponent": "Rival"}, 10, 1), ({"opponent": "Rival"}, 2, 2), ({"pgn_opponent": "R"}, 10, 2)],
-)
-def test_follow_puts_its_work_into_one_line_against_a_regular_opponent(
-    book, monkeypatch, fields, games, first_moves
-):
-    """One that only the PGN names is unknown to the proxy, which then plays all its lines."""
-    monkeypatch.setattr(book_grow, "_go_into_background", lambda: None)
-    analysed(book, "", {"e2e4": 10, "d2d4": -35}, effort=10**8)
-    lines = ["e2e4 h7h6 g1f3", "d2d4 h7h6 c2c4"] * (games // 2)
-    teach(book, *(game(own, searches=0, tail=2, **fields) for own in lines))
-    flags = "--follow", "--engine", scripted("--score", "cp 0"), "--nodes", 3000, "--color", "white"
-    cli_json("book", "grow", book, *flags, "--positions", 12)
-    assert len({row[7][:4] for row in table(book, "analysis")} - {""}) == first_moves
 
 
 def test_follow_analyses_a_new_loss_at_low_priority_until_it_is_stopped(two_moves, stockfish):

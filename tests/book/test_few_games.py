@@ -79,32 +79,6 @@ def test_a_move_with_no_known_sequel_does_not_lead_one_that_has_an_answer(book):
     assert report(book)["e2e4"].probability > report(book)["d2d4"].probability
 
 
-@pytest.fixture
-def regular(book):
-    """100 games against Rival, all from an opening suite, so they favour no first move."""
-    analysed(book, "", {"e2e4": 30, "d2d4": 25})
-    suite = {"searches": 0, "tail": 2, "imposed_plies": 2, "opponent": "Rival"}
-    teach(book, *(game("a2a3 a7a6", **suite) for _ in range(100)))
-    return book
-
-
-def test_a_regular_opponent_gets_the_best_line_and_a_stranger_variety(regular):
-    assert report(regular, opponent="Rival")["e2e4"].probability > 0.95
-    assert report(regular, opponent="Stranger")["e2e4"].probability < 0.65
-    assert cli_json("book", "check", regular)["ok"]
-    cli_json("book", "forget", regular, "--opponent", "Rival")
-    assert report(regular, opponent="Rival")["e2e4"].probability < 0.65
-    assert cli_json("book", "check", regular)["ok"]
-
-
-def test_a_regular_opponent_who_finds_an_answer_soon_gets_another_line(regular):
-    fields = {"effort": 10**5, "tail": 2, "opponent": "Rival"}
-    teach(regular, *(game("e2e4 h7h6 g1f3", "1-0", 60, **fields) for _ in range(30)))
-    assert report(regular, opponent="Rival")["e2e4"].probability > 0.95
-    teach(regular, *(game("e2e4 c7c5 g1f3", "0-1", -100, **fields) for _ in range(5)))
-    assert report(regular, opponent="Rival")["e2e4"].probability < 0.1
-
-
 @pytest.mark.parametrize("odds", [0.1, 1, 8])
 def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book, odds):
     def timed(line, clocks):

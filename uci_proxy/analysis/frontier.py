@@ -12,7 +12,7 @@ from uci_proxy.book.choose.layered import moves_at
 from uci_proxy.book.choose.replies import likely_replies
 from uci_proxy.book.choose.traps import with_traps
 from uci_proxy.book.choose.walking import Arrival, Branch, best_first
-from uci_proxy.book.learn.visits import answered_from_book, opponent_of, turning_plies
+from uci_proxy.book.learn.visits import opponent_of, turning_plies
 from uci_proxy.book.model.context import ANYONE, Context
 from uci_proxy.book.model.evidence import Evidence
 from uci_proxy.book.model.policy import Policy
@@ -20,7 +20,6 @@ from uci_proxy.book.model.posterior import Posterior, is_decided, posteriors, pr
 from uci_proxy.book.model.replies import mixed
 from uci_proxy.book.model.sampling import rough_chances
 from uci_proxy.book.storage.analyses import analysis_at
-from uci_proxy.book.storage.cache import meetings_with
 from uci_proxy.book.storage.depth_tables import depths_at
 from uci_proxy.book.storage.games import latest_games
 from uci_proxy.book.storage.scouting import is_scouted
@@ -89,7 +88,7 @@ def targets(
         starts += [] if focus.root else exits_of(latest_games(book, _LATEST_GAMES), focus)
     starts = [own for own in starts if focus.color in (None, own[2])]
     found: dict[tuple[int, int], list[tuple[float, Target]]] = {}
-    for is_thinking in _ways_of(book, focus.opponent):
+    for is_thinking in (False,) if is_scouted(book, focus.opponent) else (False, True):
         walk = _Walk(book, focus, Context(focus.opponent, is_thinking=is_thinking), limit)
         for key, priority, target in walk.needs(starts):
             found.setdefault(key, []).append((priority, target))
@@ -97,20 +96,6 @@ def targets(
         (sum(priority for priority, _ in own), max(own, key=_priority)[1]) for own in found.values()
     ]
     return [target for _, target in heapq.nlargest(limit, merged, key=_priority)]
-
-
-def _is_known(book: Book, opponent: int) -> bool:
-    """Well enough to put all the work into one line against it."""
-    return is_scouted(book, opponent) or meetings_with(book, opponent) >= book.params.regular_games
-
-
-def _ways_of(book: Book, opponent: int) -> list[bool]:
-    """Whether it thinks from the first move: both, unless its games or its book tell."""
-    if is_scouted(book, opponent):
-        return [False]
-    games = latest_games(book, _LATEST_GAMES) if _is_known(book, opponent) else []
-    answers = (answered_from_book(own) for own in games if opponent_of(own) == opponent)
-    return sorted({not plies for plies in answers if plies is not None}) or [False, True]
 
 
 def _priority(entry: tuple[float, Target]) -> float:
@@ -121,7 +106,7 @@ class _Walk:
     def __init__(self, book: Book, focus: Focus, context: Context, limit: int) -> None:
         self._book, self._focus, self._context, self._limit = book, focus, context, limit
         self._highest: list[float] = []
-        self._is_known = _is_known(book, focus.opponent)
+        self._is_scouted = is_scouted(book, focus.opponent)
 
     @property
     def _least_reach(self) -> float:
@@ -183,7 +168,7 @@ class _Walk:
             return {}
         known = with_leads(known, moves, self._context, book.params)
         known = with_traps(book, here.position, known, policy)
-        if self._is_known:
+        if self._is_scouted:
             # Each halving of our choices gives about one more move for the same work.
             return {max(known, key=lambda move: known[move].score): 1.0}
         return _explored(known, here.reach)
@@ -198,7 +183,7 @@ class _Walk:
         depth = policy.trap_depth if policy.traps else None
         weights = likely_replies(self._book, here.position, depth, self._context)
         shares = mixed((1, weights))
-        may_be_odd = not (self._context.is_thinking or self._is_known)
+        may_be_odd = not (self._context.is_thinking or self._is_scouted)
         if may_be_odd and here.reach * _UNFORESEEN > self._least_reach:
             for text in (move_key(board, move) for move in board.legal_moves):
                 shares[text] = max(shares.get(text, 0.0), _UNFORESEEN)

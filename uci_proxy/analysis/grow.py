@@ -14,7 +14,7 @@ from uci_proxy.analysis.frontier import Focus, Target, exits_of, targets
 from uci_proxy.analysis.kept_moves import Doubt, analyse_moves
 from uci_proxy.book.learn.preparation import prepare_for
 from uci_proxy.book.learn.update import updating
-from uci_proxy.book.model.context import name_id
+from uci_proxy.book.learn.visits import opponent_of
 from uci_proxy.book.storage.games import latest_games
 from uci_proxy.book.storage.scouting import is_scouted
 from uci_proxy.book.storage.store import Book
@@ -158,9 +158,9 @@ class _Grower:
         yield from self._after_new_games()
         focus = self._focus
         if self._budget.follows and not focus.opponent:
-            # The opponent of the moment is the best guess at the next games, if the proxy knows it.
+            # The opponent of the moment is the best guess at the next games.
             for record in latest_games(self._book, 1):
-                focus = focus._replace(opponent=name_id(record.opponent))
+                focus = focus._replace(opponent=opponent_of(record))
         known = self._book.count("depths" if focus.table_depth else "analysis")
         # Against one opponent, most of the book lies off the way.
         known = min(known, self._asked) if focus.opponent else known

@@ -174,8 +174,6 @@ class Update:
         for record, path in zip(records, paths, strict=True):
             if (surplus := raw_surplus(path.summary)) is not None:
                 cache.add_to_par(self.book, path.summary.peers, times, surplus)
-            if path.summary.opponent:
-                cache.add_meetings(self.book, path.summary.opponent, times)
             stale = self._stale if record.notes else self._only_results
             for ply, node, _ in path.visits:
                 stale.setdefault(node, (ply, set()))[1].add(path.summary.opponent)

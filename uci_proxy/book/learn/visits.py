@@ -129,14 +129,12 @@ def path_of(record: GameRecord, params: ModelParams, links: list[Link] | None = 
     return GamePath(summary, list(visits.values()), links[:end])
 
 
-def answered_from_book(record: GameRecord) -> list[int] | None:
-    """Our plies before the opponent's clock first shows thought. None without clocks."""
+def _answered_from_book(record: GameRecord) -> list[int]:
+    """Our plies before the opponent's clock first shows thought."""
     notes, (seconds, increment) = record.notes, clock_of(record.time_control)
     clocks = [(ply, own) for ply in sorted(notes) if (own := notes[ply].their_clock) is not None]
-    if len(clocks) < 2:
-        return None
     # Only our increment is stored. At time odds, theirs is taken to go with their clock.
-    increment *= clocks[0][1] / seconds if seconds else 0
+    increment *= clocks[0][1] / seconds if seconds and clocks else 0
     plies = []
     for (ply, before), (_, after) in itertools.pairwise(clocks):
         if took_thought(before, after, increment):
@@ -147,7 +145,7 @@ def answered_from_book(record: GameRecord) -> list[int] | None:
 
 def _leads(record: GameRecord) -> dict[int, int]:
     """After each of our moves."""
-    notes, theirs = record.notes, answered_from_book(record) or ()
+    notes, theirs = record.notes, _answered_from_book(record)
     leads, lead = {}, 0
     for ply in sorted(notes, reverse=True):
         leads[ply] = lead - (ply in theirs)

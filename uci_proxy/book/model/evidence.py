@@ -117,8 +117,6 @@ class Evidence(NamedTuple):
     prepared: Prepared | None = None
     search: Search | None = None
     """The largest that was imported."""
-    meetings: int = 0
-    """All our games against the opponent at hand, wherever they went."""
     layer: str = ""
     """Its kind and its name, if the move comes from one."""
 

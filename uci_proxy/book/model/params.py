@@ -52,9 +52,6 @@ class ModelParams(NamedTuple):
     most_sharpness: int = 4
     """A gap counts once where the theory table has so many games, and more in rarer positions, by
     the root of their rarity. Ablated."""
-    regular_games: int = 10
-    regular_sharpness: int = 12
-    """Against one opponent a gap counts once more for every so many games, up to this. Ablated."""
     windfall: float = 0.003
     """Met mistakes raise a move for strangers by this, times the root of their makers. World."""
     unforeseen_visits: float = 1.0

@@ -83,7 +83,7 @@ def posteriors(
     listed = priors(moves, policy.frequency, policy.imported_cap, params)
     is_open = not listed or moves[next(iter(listed))].mark != _PREFER
     found, view = {}, None
-    shifts = exit_shifts(moves, params)
+    shifts = exit_shifts(moves, params) if any(own.against for own in moves.values()) else {}
     for move, (_, _, mark, stats, record, *_) in moves.items():
         prior = listed.get(move)
         is_trusted = stats and stands_in(stats.kept, context, params)
@@ -177,20 +177,22 @@ def with_leads(
     if len(known) < 2:
         return known
     thinking = 0.5 if context.is_thinking is None else context.is_thinking
-    # What we know of an opponent lies behind the lines that were played, and variety leaves them.
-    meetings = max(moves[move].meetings for move in known)
-    found, sharpness = {}, min(1 + meetings / params.regular_games, params.regular_sharpness)
+    # The more we have seen of an opponent here, the less another try can teach.
+    seen = sum(own.against.exits for own in moves.values() if own.against)
+    found, sharpness = {}, min(1 + seen / params.exit_games, params.most_sharpness)
     for move in known:
         _, _, _, stats, _, prepared, *_ = moves[move]
         sharpness = max(sharpness, stats.sharpness if stats else 1)
         if prepared and not context.is_thinking:
-            found[move], sharpness = prepared, params.regular_sharpness
+            # All the preparation lies behind one line, and variety would leave it.
+            found[move], sharpness = prepared, params.most_sharpness
         elif stats and stats.kept:
             lead = thinking * stats.lead_on_thinker + (1 - thinking) * stats.lead_on_book
             found[move] = Prepared(0.0, lead)
-    leads = {move: own.lead for move, own in found.items()}
-    for move, shift in lead_shifts(moves, leads, params).items():
-        found[move] = found[move]._replace(lead=leads[move] + shift)
+    if seen:
+        leads = {move: own.lead for move, own in found.items()}
+        for move, shift in lead_shifts(moves, leads, params).items():
+            found[move] = found[move]._replace(lead=leads[move] + shift)
     worth = saved_move_worth(context, params)
     longest = max((own.lead for own in found.values()), default=0.0)
     values = {

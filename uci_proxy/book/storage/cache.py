@@ -107,19 +107,6 @@ def all_pars(book: Book) -> dict[int, Par]:
     return {peers: (games, thousandths / 1000) for peers, games, thousandths in rows}
 
 
-def add_meetings(book: Book, opponent: int, games: int) -> None:
-    book.db.execute(
-        "INSERT INTO cache_meetings VALUES (?, ?)"
-        " ON CONFLICT DO UPDATE SET meetings = meetings + ?2",
-        (opponent, games),
-    )
-
-
-def meetings_with(book: Book, opponent: int) -> int:
-    query = "SELECT total(meetings) FROM cache_meetings WHERE opponent = ?"
-    return int(book.db.execute(query, (opponent,)).fetchone()[0])
-
-
 def parents(book: Book, node: Node) -> list[Node]:
     rows = book.db.execute(_FIRST_PARENT, (node.position,))
     return [Node(position, not node.ours) for (position,) in rows]

@@ -19,7 +19,7 @@ from uci_proxy.book.storage.store import Book
 from uci_proxy.game.result import Tally
 from uci_proxy.game.search import Search
 
-_STATS, _RECORD, _PREPARED, _SEARCH, _MEETINGS = range(3, 8)
+_STATS, _RECORD, _PREPARED, _SEARCH = range(3, 7)
 _PARTS = (
     (0, ("wins", "draws", "losses"), "imported WHERE {}"),
     (0, ("wins", "draws", "losses", "weight"), "borrowed WHERE {}"),
@@ -28,7 +28,6 @@ _PARTS = (
     (_STATS, MoveStats._fields, "cache_move_stats WHERE {}"),
     (_RECORD, Record._fields, "cache_opponent_records WHERE {} AND opponent = ?2"),
     (_PREPARED, Prepared._fields, "cache_prepared WHERE {} AND opponent = ?2"),
-    (_MEETINGS, ("meetings",), "cache_move_stats, cache_meetings WHERE {} AND opponent = ?2"),
 )
 """The field of Evidence that a row fills, its numbers, and where they stand."""
 _FACTS, _GENERAL_PARTS = 4, 5
@@ -130,7 +129,7 @@ def _gathered(book: Book, rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence
     moves: dict[str, list[Any]] = {}
     for row in rows:
         move, field = row[1:3]
-        fields = moves.setdefault(move, [NO_GAMES, 0.0, 0, None, None, None, None, 0, ""])
+        fields = moves.setdefault(move, [NO_GAMES, 0.0, 0, None, None, None, None, ""])
         if not field:
             tally = Tally._make(row[3:6])
             fields[0] = tally if fields[0] is NO_GAMES else tally.plus(fields[0])
@@ -142,8 +141,6 @@ def _gathered(book: Book, rows: Iterable[tuple[Any, ...]]) -> dict[str, Evidence
             fields[field] = Record._make(row[3:9])
         elif field == _PREPARED:
             fields[field] = Prepared._make(row[3:5])
-        elif field == _MEETINGS:
-            fields[field] = row[3]
         elif not fields[field] or fields[field].effort < row[3]:
             fields[field] = Search(ANALYSIS, row[3], row[4], {move: row[5]}, None, row[3])
     for fields in moves.values():

@@ -284,7 +284,6 @@ CREATE TABLE cache_visits (
 ) WITHOUT ROWID;
 CREATE INDEX cache_visits_by_opponent ON cache_visits (position, opponent, started) WHERE ours;
 CREATE TABLE cache_pars (peers INTEGER PRIMARY KEY, games, thousandths);
-CREATE TABLE cache_meetings (opponent INTEGER PRIMARY KEY, meetings);
 CREATE TABLE cache_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
 CREATE INDEX cache_links_by_child ON cache_links (child);
 CREATE TABLE cache_trap_links (position, move, child, PRIMARY KEY (position, move)) WITHOUT ROWID;
