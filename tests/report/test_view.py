@@ -166,7 +166,7 @@ def test_the_browser_gets_an_address_that_serves_once(played, tmp_path, monkeypa
 
 def test_match_training_and_profile_reports(quick, book, page, tmp_path, stockfish):
     out, games = tmp_path / "report.html", tmp_path / "games.pgn"
-    flags = [*quick, "--html", out, "--force", "--max-games", 12]
+    flags = [*quick, "--html", out, "--force", "--max-games", 24, "--seed", 1]
     found = cli_json("--sprt", "starter", "none", *flags, "--pgn", games, "--play-all")
     page.goto(out.as_uri())
     expect(page.locator(".verdict")).to_contain_text("A (starter) is")

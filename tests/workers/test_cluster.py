@@ -53,7 +53,7 @@ def test_killed_worker_loses_and_doubles_no_pair(cluster, quick, home, book, tmp
     address, scheduler, workers = cluster
     assert address.startswith("tls://")
     match = ["--sprt", "starter", "none", *quick, "--max-games", 80, "--seed", 5, "--play-all"]
-    match += ["--max-moves", 20]
+    match += ["--max-moves", 30]
     remote = [*match, "--scheduler", address, "--pgn", tmp_path / "games.pgn", "--json"]
     remote += ["--journal", home / "matches/remote.jsonl"]
     (home / "matches").mkdir(parents=True)
