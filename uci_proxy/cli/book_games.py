@@ -33,9 +33,10 @@ def _say_none(path: Path, flags: Flags) -> None:
     click.echo(
         "No game meets these conditions." if is_filtered else "No games have been played yet."
     )
-    with reading(path) as book:
-        if which.opponents and (met := some_names(known_opponents(book))):
-            click.echo(f"The book has met: {met}.")
+    if which.opponents:
+        with reading(path) as book:
+            if met := some_names(known_opponents(book)):
+                click.echo(f"The book has met: {met}.")
 
 
 @click.command()
