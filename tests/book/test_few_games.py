@@ -79,10 +79,12 @@ def test_a_move_with_no_known_sequel_does_not_lead_one_that_has_an_answer(book):
     assert report(book)["e2e4"].probability > report(book)["d2d4"].probability
 
 
-@pytest.mark.parametrize("odds", [0.1, 1, 8])
-def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book, odds):
+@pytest.mark.parametrize(
+    ("odds", "tc"), [(0.1, "2+0.02"), (1, "2+0.02"), (8, "2+0.02"), (1, "0+0.02")]
+)
+def test_we_come_to_prefer_the_line_in_which_an_opponent_leaves_its_book(book, odds, tc):
     def timed(line, clocks):
-        record = game(line, cp=30, effort=10**5, tail=2, opponent="Rival", time_control="2+0.02")
+        record = game(line, cp=30, effort=10**5, tail=2, opponent="Rival", time_control=tc)
         notes = {
             ply: own._replace(their_clock=round(odds * clocks[ply // 2]))
             for ply, own in record.notes.items()

@@ -134,7 +134,7 @@ def _answered_from_book(record: GameRecord) -> list[int]:
     notes, (seconds, increment) = record.notes, clock_of(record.time_control)
     clocks = [(ply, own) for ply in sorted(notes) if (own := notes[ply].their_clock) is not None]
     # Only our increment is stored. At time odds, theirs is taken to go with their clock.
-    increment *= clocks[0][1] / seconds if seconds and clocks else 0
+    increment *= clocks[0][1] / seconds if seconds and clocks else 1000
     plies = []
     for (ply, before), (_, after) in itertools.pairwise(clocks):
         if took_thought(before, after, increment):
