@@ -140,7 +140,7 @@ def test_one_game_against_an_opponent_is_shrunk_toward_the_general_book(three_li
 
 @pytest.mark.parametrize("cp", [0, 150])
 def test_follows_an_opponent_who_changes(three_lines, cp):
-    before = play(three_lines, truths(e2e4=(0.75, cp), d2d4=(0.25, -cp)), 200, 1)
+    before = play(three_lines, truths(e2e4=(0.75, cp), d2d4=(0.25, -cp)), 300, 1)
     assert before[-100:].count("e2e4") > 90
     after = play(three_lines, truths(e2e4=(0.25, -cp), d2d4=(0.75, cp)), 250, 2)
     assert after[-100:].count("e2e4") < 10
