@@ -122,6 +122,14 @@ def test_the_moves_that_games_added_count_toward_the_length_of_a_line(book):
     assert shown(book, "e2e4 h7h6", "--opponent", "Rival")["d2d4"]["ahead"] > -0.3
 
 
+def test_an_analysis_deep_in_a_prepared_line_counts_before_the_book_grows_again(book):
+    habit(book, "e2e4 h7h6 d2d4 a7a6 g1f3", 110)
+    assert shown(book, "", "--opponent", "Rival")["e2e4"]["probability"] > 0.9
+    analysed(book, "e2e4 h7h6 d2d4 a7a6", {"g1f3": -80}, size=10**8)
+    assert shown(book, "", "--opponent", "Rival")["e2e4"]["probability"] < 0.1
+    assert backed(book) == pytest.approx(expected_score(30), abs=0.02)
+
+
 def test_an_opponents_values_outlast_an_upgrade_and_go_with_its_games(book):
     habit(book, "e2e4 h7h6 d2d4 a7a6 g1f3", 110)
     before = backed(book, "--opponent", "Rival")

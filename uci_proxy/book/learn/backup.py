@@ -35,12 +35,15 @@ def _links(book: Book, line: Line, moves: Iterable[str]) -> Iterator[graph.Link]
 
 
 def back_up(book: Book, count: int) -> bool:
-    """So many stale moves, the deepest first. False once none is left."""
-    for _ in range(count):
+    """About so many values of stale moves, the deepest first. False once none is left."""
+    while count > 0:
         if not (own := graph.deepest_stale(book)):
             return False
-        has_changed = value_move(book, chess.Board(own.fen, chess960=True), own.move)
-        graph.mark_done(book, own, has_changed)
+        board = chess.Board(own.fen, chess960=True)
+        opponents = ANYONE, *graph.valued_opponents(book, own)
+        changes = [value_move(book, board, own.move, opponent) for opponent in opponents]
+        graph.mark_done(book, own, any(changes))
+        count -= len(opponents)
     return True
 
 

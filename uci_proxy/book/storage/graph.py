@@ -62,6 +62,12 @@ def put_value(book: Book, position: int, move: str, value: BackedUp, opponent: i
     book.insert("cache_values", [(position, opponent, move, *value)], "REPLACE")
 
 
+def valued_opponents(book: Book, link: Link) -> list[int]:
+    """Those against whom the move has a value of its own."""
+    query = "SELECT opponent FROM cache_values WHERE position = ? AND opponent AND move = ?"
+    return [own for (own,) in book.db.execute(query, (link.position, link.move))]
+
+
 def keep_values(book: Book, opponent: int, positions: Iterable[int]) -> None:
     """Remove those that hold against this opponent in any other position."""
     query = f"DELETE FROM cache_values WHERE opponent = ? AND position NOT IN {_LISTED}"

@@ -70,7 +70,9 @@ def evidence_at(book: Book, position: int, opponent: int = ANYONE) -> dict[str, 
 
 def _with_values(moves: dict[str, Evidence], values: dict[str, BackedUp]) -> dict[str, Evidence]:
     """The value of a move that has gone makes no move."""
-    return moves | {m: moves[m]._replace(backed_up=own) for m, own in values.items() if m in moves}
+    for move in values.keys() & moves.keys():
+        moves[move] = moves[move]._replace(backed_up=values[move])
+    return moves
 
 
 def _read(

@@ -26,7 +26,7 @@ def scouted_names(book: Book) -> list[tuple[int, str]]:
 
 
 def is_scouted(book: Book, opponent: int) -> bool:
-    return bool(opponent and book.count("scouted_names", "opponent = ?", opponent))
+    return bool(book.count("scouted_names", "opponent = ?", opponent))
 
 
 def scouted_games(book: Book, opponent: int) -> list[ScoutedGame]:
