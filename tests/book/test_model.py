@@ -12,7 +12,7 @@ from uci_proxy.book.model.context import ANY_CONTEXT, Context, engine_family
 from uci_proxy.book.model.evidence import Evidence, Record, Total
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.prior import priors
-from uci_proxy.book.model.replies import Prediction, predict
+from uci_proxy.book.model.replies import Prediction, Reply, predict
 from uci_proxy.book.model.sampling import chances
 from uci_proxy.book.model.searches import (
     MoveSearch,
@@ -152,3 +152,19 @@ def test_one_more_loss_never_makes_a_move_likelier(runs, cp, loser):
 
     # The margin is the noise of sampling.
     assert chance(True) <= chance(False) + 0.005
+
+
+@pytest.mark.parametrize(
+    ("searched", "is_from_book", "chance"),
+    [({}, 1, 1 / 4), ({}, 0, 4 / 5), ({"e7e5": 1.0}, 0, 1 / 2)],
+)
+def test_a_surprise_that_was_met_once_is_no_certainty(searched, is_from_book, chance):
+    general = Prediction({"e7e5": 1.0}, searched, 0.9)
+    shares = general.of_opponent([Reply("h7h6", is_from_book)], None).shares()
+    assert shares == pytest.approx({"h7h6": chance, "e7e5": 1 - chance})
+
+
+def test_an_opponent_is_expected_to_vary_more_than_theory_unless_we_have_read_its_book():
+    general = Prediction(weights := {"e7e5": 0.9, "a7a6": 0.1}, {}, 0.9)
+    assert general.of_opponent([], None).shares()["a7a6"] == pytest.approx(0.177, abs=0.001)
+    assert general.of_opponent([], weights).shares() == pytest.approx(weights)

@@ -21,7 +21,7 @@ from uci_proxy.game.keys import key_after
 from uci_proxy.game.line import Line
 
 _MOST_POSITIONS = 3000
-_TRIED_GAMES = 200
+_TRIED_GAMES = 600
 _WORTH_SHOWING = 0.005
 _BEGINNING = 4
 """Plies."""

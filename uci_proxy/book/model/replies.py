@@ -39,7 +39,11 @@ class Prediction(NamedTuple):
 
     def of_opponent(self, met: Sequence[Reply], book: Shares | None) -> "Prediction":
         """By its book, if we have it, and by its moves here. One of them is no certainty."""
-        known = self if book is None else Prediction(mixed((1, book)), self.shares(), bool(book))
+        if book is None:
+            flatter = {move: share**GROWTH.theory_power for move, share in self.from_book.items()}
+            known = self._replace(from_book=mixed((1, flatter)))
+        else:
+            known = Prediction(mixed((1, book)), self.shares(), bool(book))
         if not met:
             return known
         timed = [own.is_from_book for own in met if own.is_from_book is not None]
@@ -47,7 +51,8 @@ class Prediction(NamedTuple):
         in_book = _faded(timed).get(1, 0) / sum(_faded(timed).values()) if timed else None
         booked = [own for own in met if own.is_from_book != 0]
         thought = [own for own in met if own.is_from_book == 0]
-        book_games, thinking_games = GROWTH.opponent_games
+        book_games, searched_games = GROWTH.opponent_games
+        thinking_games = searched_games if self.by_thinking else GROWTH.unsearched_games
         return Prediction(
             with_met(known.from_book or known.shares() or UNKNOWN, booked, book_games),
             with_met(known.shares() or UNKNOWN, thought, thinking_games),
