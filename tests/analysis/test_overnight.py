@@ -47,6 +47,7 @@ def test_it_takes_the_clock_and_the_opponents_from_the_games(met, stockfish, sta
     assert rival["book_moves"]["after"] > rival["book_moves"]["before"] + 0.5
     assert rival["changed_lines"][0]["line"].startswith("1. d4 d5")
     assert "Stockfish at 1+0" in out.read_text() and "against Rival" in out.read_text()
+    assert "Analyses made: 60" in out.read_text()
     assert shown(met, "", "--opponent", "Rival")["d2d4"]["probability"] > 0.9
     host = start("--engine", stockfish, "--book", met, BookOpponent="Rival")
     assert from_book(host.go("d2d4 d7d5", "go wtime 1000 btime 900"))

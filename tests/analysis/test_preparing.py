@@ -13,6 +13,7 @@ from tests.support import (
     eventually,
     from_book,
     line_book,
+    make_book,
     pgn,
     run_cli,
     shown,
@@ -95,6 +96,28 @@ def test_an_engines_book_serves_as_its_games(book, rivals_book, stockfish):
     assert shown(book, "e4 h6")
 
 
+def test_its_book_is_shown_against_the_moves_that_people_play(book, stockfish, tmp_path):
+    lines = {"a2a3 e7e5": (50, 0, 0), "e2e4 c7c5": (5, 0, 5), "e2e4 e7e6": (0, 5, 5)}
+    theirs = make_book(tmp_path / "a.sqlite", lines)
+    assert (
+        prepare(book, stockfish, theirs, "--positions", 1)["repertoire"][0]["line"][:5] == "1. e4"
+    )
+    flags = "--opponent", "Rival", "--engine", stockfish, "--positions", 1, "--nodes", 2000
+    line = line_book(tmp_path / "b.sqlite", NEW)
+    said = run_cli("book", "prepare", tmp_path / "c.sqlite", line, *flags).output
+    assert "Read 4 book moves of Rival." in said
+
+
+def test_another_programs_book_is_not_grown_and_the_cure_is_named(rivals_book):
+    before, result = rivals_book.read_bytes(), run_cli("book", "grow", rivals_book)
+    assert result.exit_code == 1 and "from it with 'uci-proxy book build'" in result.stderr
+    assert rivals_book.read_bytes() == before
+
+
+def test_hours_with_a_decimal_comma_get_an_example(two_moves):
+    assert "like 1.5" in run_cli("book", "grow", two_moves, "--hours", "0,5").stderr
+
+
 def test_all_the_work_goes_behind_the_move_that_leaves_its_book(two_moves, rivals_book, stockfish):
     prepare(two_moves, stockfish, rivals_book)
     assert {row[7][:4] for row in table(two_moves, "analysis")} == {"", "d2d4"}
@@ -134,6 +157,7 @@ def test_follow_analyses_a_new_loss_at_low_priority_until_it_is_stopped(two_move
         try:
             eventually(lambda: len(table(two_moves, "analysis")) > 1, 150)
             assert sys.platform == "win32" or psutil.Process(process.pid).nice() == 19
+            teach(two_moves, *(game("e2e4 e7e5", opponent="Newcomer") for _ in range(10)))
             teach(two_moves, game("a2a4 h7h5 a1a3 h8h6 a3b3", "0-1", -300))
             eventually(
                 lambda: any(own["cp"] is not None for own in shown(two_moves, "a4 h5").values()), 90
@@ -142,4 +166,6 @@ def test_follow_analyses_a_new_loss_at_low_priority_until_it_is_stopped(two_move
             process.terminate()
         said = process.communicate()[0]
     # On Windows, to terminate is to kill.
-    assert sys.platform == "win32" or (process.returncode == 0 < json.loads(said)["seconds"])
+    if sys.platform != "win32":
+        assert process.returncode == 0 < (done := json.loads(said))["seconds"]
+        assert [own["name"] for own in done["opponents"]] == ["Newcomer", None]

@@ -134,9 +134,9 @@ class _Grower:
     def run(self, workers: Workers) -> None:
         self._done.engine, self._node_worth, self._lines = ask(workers, _checked)
         self._budget = self._budget._replace(nodes=self._node_worth * self._budget.nodes)
-        self._started = time.monotonic()
         self._take_aim()
         self._revalue()
+        self._started = time.monotonic()
         while self._has_time() and self._can_afford(self._focus.nodes):
             asked, plan = self._asked, self._plan(workers.slots)
             work = partial(_work, keeps_moves=self._focus.keeps_moves)

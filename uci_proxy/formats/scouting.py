@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from uci_proxy.book.learn.current import read_current
 from uci_proxy.book.learn.preparation import back_up_steps, put_scouted_visits
@@ -19,17 +20,22 @@ from uci_proxy.formats.pgn.results import LearnReport, games_of
 from uci_proxy.game.result import Result
 
 
+class Scouted(NamedTuple):
+    games: LearnReport
+    imposed: int
+    """The games that began with imposed moves, which were left out."""
+    book_moves: int
+    """All that the book now has of the opponent's books, if one was read."""
+
+
 def scout(
     book: Book,
     names: Sequence[str],
     inputs: Sequence[Path],
     counts_imposed: bool,
     progress: Callable[[int, int], None],
-) -> tuple[LearnReport, int]:
-    """Under each spelling, since any may be the host's. A game that is read again counts once.
-
-    Also returns how many of the games began with imposed moves, which were left out.
-    """
+) -> Scouted:
+    """Under each spelling, since any may be the host's. A game that is read again counts once."""
     books = [path for path in inputs if is_other_book(path) or is_sqlite(path)]
     pgns, report, games = [path for path in inputs if path not in books], LearnReport(), []
     for own in games_of(pgns, names, report, progress) if pgns else ():
@@ -50,7 +56,8 @@ def scout(
             put_scouted_visits(book, opponent)
     for opponent in opponents:
         take_steps(book, back_up_steps(book, opponent))
-    return report, sum(own.imposed_plies > 0 for own in games)
+    known = book.count("scouted_moves", "opponent = ?", name_id(names[0])) if books else 0
+    return Scouted(report, sum(own.imposed_plies > 0 for own in games), known)
 
 
 def _weights(path: Path) -> Iterator[tuple[int, str, float]]:

@@ -8,7 +8,7 @@ import chess
 
 from uci_proxy.book.choose.prospects import Prospect, Prospects, repertoire_of
 from uci_proxy.book.choose.usual import Opponent
-from uci_proxy.book.model.context import Context
+from uci_proxy.book.model.context import ANYONE, Context
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.storage.store import Book
 from uci_proxy.book.tools.opening_names import name_of
@@ -64,6 +64,13 @@ class GrowthReport(NamedTuple):
     before: list[Outlook]
     after: list[Outlook]
     scouting: Scouting | None = None
+
+    @classmethod
+    def of(cls, context: Context, before: list[Outlook], after: list[Outlook]) -> "GrowthReport":
+        """An opponent without an outlook `before` has that of the strangers."""
+        earlier = {own.opponent.id: own for own in before}
+        paired = [earlier.get(own.opponent.id) or earlier[ANYONE] for own in after]
+        return cls(context, paired, after)
 
     @property
     def forecast(self) -> Table:
@@ -144,7 +151,7 @@ def _table(section: Section) -> Table:
     )
 
 
-def write_growth(out: Path, report: GrowthReport, like: Path) -> None:
+def write_growth(out: Path, report: GrowthReport, work: str, like: Path) -> None:
     from uci_proxy.report.pages import render, write_page
 
-    write_page(out, render("growth", report=report, name=like.name), like)
+    write_page(out, render("growth", report=report, work=work, name=like.name), like)

@@ -14,10 +14,11 @@ from uci_proxy.book.choose.walking import FROM_THE_START, Arrival, Start, best_f
 from uci_proxy.book.model.context import Context
 from uci_proxy.book.model.policy import Policy
 from uci_proxy.book.model.replies import Shares, mixed
+from uci_proxy.book.storage.polyglot_file import theory_at
 from uci_proxy.book.storage.scouting import scouted_book_at
 from uci_proxy.book.storage.store import Book
 from uci_proxy.book.storage.visits import met_replies
-from uci_proxy.game.keys import key_after
+from uci_proxy.game.keys import key_after, move_key
 from uci_proxy.game.line import Line
 
 _MOST_POSITIONS = 3000
@@ -121,18 +122,20 @@ class Prospects:
 
 
 def repertoire_of(book: Book, opponent: int, color: chess.Color, limit: int) -> list[Prospect]:
-    """Its likeliest first two moves with that colour, against the moves that it has met."""
+    """Its likeliest first two moves with that colour, against the moves that it has met.
 
-    def size(board: chess.Board, move: chess.Move) -> float:
-        games = met_replies(book, after := key_after(board, move), opponent)
-        return len(games) or sum((scouted_book_at(book, after, opponent) or {}).values())
+    A book does not say how often it meets a move, so there theory does.
+    """
 
     def shares(here: Arrival) -> Shares:
         if not here.ours:
             return scouted_replies(book, here.position, opponent)
-        return mixed(
-            (1, {move.uci(): size(here.board, move) for move in [*here.board.legal_moves]})
-        )
+        legal = [*here.board.legal_moves]
+        after = {move_key(here.board, m): key_after(here.board, m) for m in legal}
+        met = {move: len(met_replies(book, key, opponent)) for move, key in after.items()}
+        answered = (move for move, key in after.items() if scouted_book_at(book, key, opponent))
+        theory = theory_at(here.position)
+        return mixed((1, met)) or mixed((1, {move: 1 + theory.get(move, 0) for move in answered}))
 
     ends = line_ends(best_first([(1.0, Line(), not color)], shares, _BEGINNING))
     return [Prospect(own.line, not color, own.reach) for own in ends[:limit]]

@@ -16,7 +16,7 @@ from uci_proxy.analysis import grow as growth
 from uci_proxy.analysis.analyst import Analyst, Measure
 from uci_proxy.analysis.frontier import USUAL_TABLE_DEPTH, Focus
 from uci_proxy.analysis.measuring import measure_once, stronger_analyst
-from uci_proxy.book.choose.usual import only_opponent, played_context, usual_opponents
+from uci_proxy.book.choose.usual import Opponent, only_opponent, played_context, usual_opponents
 from uci_proxy.book.learn.current import open_for_learning
 from uci_proxy.book.learn.played import store_abandoned
 from uci_proxy.book.model.context import ANY_CONTEXT, Context, name_id
@@ -160,14 +160,16 @@ def prepare(
     with open_for_learning(path) as book:
         with staged_progress({"Reading": "MB"}) as show:
             reading = partial(show, "Reading")
-            read, imposed = scout(book, opponents, inputs, flags["imposed"], reading)
+            read, imposed, moves = scout(book, opponents, inputs, flags["imposed"], reading)
         list(map(SkipReporter(), read.skipped))
         if imposed:
             warn(_IMPOSED.format(games=imposed, name=opponents[0]))
         done, report = _grow(book, (opponent := name_id(opponents[0]), opponents[0]), flags)
         scouting = Scouting.of(book, layered_policy(path, flags), report.context, opponent)
     counts = {"games": read.added, "skipped": len(read.skipped)}
-    summary = f"Read {counted(read.added, 'games')} of {opponents[0]}. {_text(done)}"
+    amounts = {"games": read.added, "book moves": moves}
+    what = " and ".join(counted(count, unit) for unit, count in amounts.items() if count)
+    summary = f"Read {what or 'no game'} of {opponents[0]}. {_text(done)}"
     report = report._replace(scouting=scouting)
     _report(path, done, report, flags["html"], counts if as_json else summary)
     if done.interrupted:
@@ -183,7 +185,7 @@ def _report(
 ) -> None:
     """As text or as JSON, whichever the `summary` is."""
     if html:
-        write_growth(html, report, like=path)
+        write_growth(html, report, f"{done.engine} analysed. {_text(done)}", like=path)
     if not isinstance(summary, str):
         print_json(summary | _growing_json(done) | report.as_json())
         return
@@ -218,7 +220,9 @@ def _grow(
         return focus._replace(opponents=opponents, context=ANY_CONTEXT if size else context())
 
     opponents, planned = aim().opponents, context()
-    before = outlooks(book, focus.policy, planned, opponents)
+    # Whoever is first met while it follows is a stranger now.
+    newcomers = [Opponent()] * (budget.follows and all(own.id for own in opponents))
+    before = outlooks(book, focus.policy, planned, [*opponents, *newcomers])
     with status_line() as show:
         announce = cache(partial(_announce, planned, flags))
 
@@ -234,7 +238,8 @@ def _grow(
     if done.is_complete:
         depth = focus.policy.depth
         warn(f"Nothing is left to analyse: every line is decided, or past BookDepth ({depth}).")
-    return done, GrowthReport(planned, before, outlooks(book, focus.policy, planned, opponents))
+    after = outlooks(book, focus.policy, planned, aim().opponents if budget.follows else opponents)
+    return done, GrowthReport.of(planned, before, after)
 
 
 def _name_of(engine: Engine, watchdog: float) -> str:

@@ -11,7 +11,9 @@ import click
 from uci_proxy.book.storage.partial import remove_leftovers
 from uci_proxy.cli.common.output import warn
 from uci_proxy.cli.common.own_page import is_own_page, sign_when_written
+from uci_proxy.errors import UserError
 from uci_proxy.folders import STARTER, starter_book
+from uci_proxy.formats.kinds import is_other_book
 from uci_proxy.formats.targets import check_replaceable
 from uci_proxy.proxy.book_files import learning_book, other_book
 from uci_proxy.text import decode
@@ -51,13 +53,18 @@ class _ChangedBook(_PlayedBook):
         if str(value).lower() == STARTER and not Path(value).is_file():
             copy = "Make your own with 'uci-proxy book snapshot starter my.sqlite', and name that."
             self.fail(f"the starter book never changes. {copy}", param, ctx)
-        return super().convert(value, param, ctx)
+        if (path := super().convert(value, param, ctx)).is_file() and is_other_book(path):
+            copy = "Make your own from it with 'uci-proxy book build', and name that."
+            raise UserError(f"{path} is another program's book, which is only read. {copy}")
+        return path
 
 
 class Number(click.FloatRange):
     """Its bounds let NaN and infinity pass."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if "," in str(value):
+            self.fail(f"{value} has a comma. Write a number like 1.5 or 2000.", param, ctx)
         if not math.isfinite(number := super().convert(value, param, ctx)):
             self.fail(f"{value} is not a number.", param, ctx)
         return number
