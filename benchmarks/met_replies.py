@@ -23,7 +23,7 @@ from uci_proxy.book.storage.moves import listed_at
 from uci_proxy.book.storage.visits import met_replies
 from uci_proxy.game.keys import keys_after, move_key, position_key
 
-GAMES, POWERS = (0.1, 0.25, 0.5, 1, 3, 10), (0.3, 0.5, 0.7, 1)
+GAMES, POWERS = (0.1, 0.25, 0.5, 1, 2, 4), (0.3, 0.5, 0.7, 1)
 
 
 def replies_in(pgn):
@@ -63,7 +63,7 @@ def main(path, name, pgn):
     for kind, own in sorted(cases.items()):
         print(f"Bits for each of {len(own)} replies {kind}")
         for games in GAMES:
-            numbers = {"opponent_games": (games, games), "unsearched_games": games}
+            numbers = {"opponent_games": games, "unsearched_games": games}
             print(f"  {games} games: {bits(own, **numbers):.2f}")
         for power in POWERS if kind == "from its book" else ():
             print(f"  power {power}: {bits(own, theory_power=power):.2f}")

@@ -156,12 +156,19 @@ def test_one_more_loss_never_makes_a_move_likelier(runs, cp, loser):
 
 @pytest.mark.parametrize(
     ("searched", "is_from_book", "chance"),
-    [({}, 1, 1 / 4), ({}, 0, 4 / 5), ({"e7e5": 1.0}, 0, 1 / 2)],
+    [({}, 1, 1 / 2), ({}, 0, 4 / 5), ({"e7e5": 1.0}, 0, 1 / 2)],
 )
 def test_a_surprise_that_was_met_once_is_no_certainty(searched, is_from_book, chance):
     general = Prediction({"e7e5": 1.0}, searched, 0.9)
     shares = general.of_opponent([Reply("h7h6", is_from_book)], None).shares()
     assert shares == pytest.approx({"h7h6": chance, "e7e5": 1 - chance})
+
+
+@pytest.mark.parametrize(("seen", "chance"), [("h7h6 " * 4, 1 / 5), ("h7h6 a7a6 b7b6 g7g6", 1 / 2)])
+def test_the_more_an_opponent_has_varied_the_likelier_is_a_reply_not_yet_met(seen, chance):
+    met = [Reply(move, 1) for move in seen.split()]
+    shares = Prediction({"e7e5": 1.0}, {}, 0.9).of_opponent(met, None).shares()
+    assert shares["e7e5"] == pytest.approx(chance, abs=0.01)
 
 
 def test_an_opponent_is_expected_to_vary_more_than_theory_unless_we_have_read_its_book():

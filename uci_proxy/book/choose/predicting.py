@@ -85,7 +85,7 @@ class ExpectedOpponent:
             more = GROWTH.answered_share * unknown
             return {move: shares.get(move, 0.0) + more * own for move, own in likely.items()}
         met = len(met_replies(self._book, here.position, opponent))
-        foreseen = 1 - GROWTH.unforeseen_shares[thinks] / (1 + met / GROWTH.opponent_games[thinks])
+        foreseen = 1 - GROWTH.unforeseen_shares[thinks] / (1 + met / GROWTH.opponent_games)
         return {move: foreseen * share for move, share in shares.items()}
 
 

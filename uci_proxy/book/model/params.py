@@ -66,10 +66,10 @@ class GrowthParams(NamedTuple):
 
     predicted_games: float = 10.0
     """The weight of the predicted replies, beside those that we met."""
-    opponent_games: tuple[float, float] = (3.0, 1.0)
-    """The same for one opponent's book, and for its thinking, which repeats itself. Measured."""
+    opponent_games: float = 1.0
+    """The same against one opponent, for each different reply that it has given. Measured."""
     unsearched_games: float = 0.25
-    """And for its thinking where no search predicts it. Measured."""
+    """In its place where the opponent thinks, and no search predicts that. Measured."""
     theory_power: float = 0.7
     """One opponent's book spreads its moves like theory's shares to this power. Measured."""
     unforeseen_shares: tuple[float, float] = (0.014, 0.04)

@@ -51,11 +51,10 @@ class Prediction(NamedTuple):
         in_book = _faded(timed).get(1, 0) / sum(_faded(timed).values()) if timed else None
         booked = [own for own in met if own.is_from_book != 0]
         thought = [own for own in met if own.is_from_book == 0]
-        book_games, searched_games = GROWTH.opponent_games
-        thinking_games = searched_games if self.by_thinking else GROWTH.unsearched_games
+        games = GROWTH.opponent_games if self.by_thinking else GROWTH.unsearched_games
         return Prediction(
-            with_met(known.from_book or known.shares() or UNKNOWN, booked, book_games),
-            with_met(known.shares() or UNKNOWN, thought, thinking_games),
+            _by_variety(known.from_book or known.shares(), booked, GROWTH.opponent_games),
+            _by_variety(known.shares(), thought, games),
             1 - 1 / (len(met) + 1) if in_book is None else in_book,
             math.inf if thought else self.search_games,
         )
@@ -88,6 +87,11 @@ def with_met(predicted: Shares, met: Sequence[Reply], games: float) -> dict[str,
     """`met` come newest first, and the prediction counts as so many `games`."""
     faded = _faded([own.move for own in met])
     return mixed((games, predicted), (sum(faded.values()), faded))
+
+
+def _by_variety(predicted: Shares, met: Sequence[Reply], games: float) -> dict[str, float]:
+    """Witten-Bell smoothing: the more different replies were met, the likelier is another."""
+    return with_met(predicted or UNKNOWN, met, games * max(1, len({own.move for own in met})))
 
 
 def _faded(seen: Sequence[Seen]) -> dict[Seen, float]:
