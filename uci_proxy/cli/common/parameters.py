@@ -54,7 +54,7 @@ class _ChangedBook(_PlayedBook):
             copy = "Make your own with 'uci-proxy book snapshot starter my.sqlite', and name that."
             self.fail(f"the starter book never changes. {copy}", param, ctx)
         if (path := super().convert(value, param, ctx)).is_file() and is_other_book(path):
-            copy = "Make your own from it with 'uci-proxy book build', and name that."
+            copy = "Make an SQLite book from it with 'uci-proxy book build', and name that."
             raise UserError(f"{path} is another program's book, which is only read. {copy}")
         return path
 
