@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -20,6 +21,13 @@ from tests.support import (
     table,
 )
 from tests.worlds import analysed, game, teach
+from uci_proxy.analysis.analyst import Analyst
+from uci_proxy.analysis.frontier import Focus
+from uci_proxy.analysis.grow import Budget, grow
+from uci_proxy.book.choose.usual import usual_opponents
+from uci_proxy.book.storage.store import Book
+from uci_proxy.engine.spec import Engine
+from uci_proxy.workers.pool import Pool
 
 OLD, NEW = "e2e4 a7a6 d2d4 b7b5", "e2e4 h7h6 d2d4 g7g5"
 
@@ -106,6 +114,14 @@ def test_its_book_is_shown_against_the_moves_that_people_play(book, stockfish, t
     line = line_book(tmp_path / "b.sqlite", NEW)
     said = run_cli("book", "prepare", tmp_path / "c.sqlite", line, *flags).output
     assert "Read 4 book moves of Rival." in said
+    assert f"Created {tmp_path / 'c.sqlite'} from the starter book." in said
+
+
+def test_only_the_book_moves_of_this_reading_are_counted(two_moves, stockfish, tmp_path):
+    flags = "--opponent", "Rival", "--engine", stockfish, "--positions", 1, "--nodes", 2000
+    for number, moves in enumerate((OLD, NEW)):
+        theirs = line_book(tmp_path / f"{number}.sqlite", moves)
+        assert "Read 4 book moves" in run_cli("book", "prepare", two_moves, theirs, *flags).output
 
 
 def test_another_programs_book_is_not_grown_and_the_cure_is_named(rivals_book):
@@ -114,7 +130,8 @@ def test_another_programs_book_is_not_grown_and_the_cure_is_named(rivals_book):
     assert rivals_book.read_bytes() == before
 
 
-def test_hours_with_a_decimal_comma_get_an_example(two_moves):
+def test_a_number_with_a_decimal_comma_gets_an_example(two_moves):
+    assert "like 1.5" in run_cli("stats", "--counts", "1,2,3", "--alpha", "0,05").stderr
     assert "like 1.5" in run_cli("book", "grow", two_moves, "--hours", "0,5").stderr
 
 
@@ -147,7 +164,26 @@ def test_moves_that_may_be_a_suites_count_on_request(two_moves, stockfish, tmp_p
 def test_a_name_that_no_game_has_gets_the_names(book, rival, stockfish):
     result = run_cli("book", "prepare", book, rival, "--opponent", "Nobody", "--engine", stockfish)
     assert result.exit_code == 1 and "Rival 2" in result.output
-    assert f"Created {book} from the starter book." in result.output
+    assert not book.exists()
+
+
+@pytest.mark.parametrize("beside", [0, 3])
+def test_follow_turns_at_once_to_a_loss_against_someone_new(two_moves, stockfish, beside):
+    teach(two_moves, *(game("e2e4 e7e5", opponent="Rival") for _ in range(19)))
+    new = [game("a2a4 h7h5 a1a3 h8h6 a3b3", "0-1", -300, opponent="Visitor")]
+    new += [game(f"d2d4 {a}7{a}6 c2c4", cp=20, opponent="Rival") for a in "abc"[:beside]]
+
+    def play_meanwhile(done):
+        while new and done.positions >= 2:
+            teach(two_moves, new.pop())
+
+    def aim():
+        return Focus(3000, opponents=usual_opponents(book))
+
+    analyst = partial(Analyst, Engine(stockfish), None, 60)
+    with Book.write(two_moves) as book:
+        grow(book, analyst, aim, Budget(positions=8, follows=True), Pool(1), play_meanwhile)
+    assert any(own["cp"] is not None for own in shown(two_moves, "a4 h5").values())
 
 
 def test_follow_analyses_a_new_loss_at_low_priority_until_it_is_stopped(two_moves, stockfish):

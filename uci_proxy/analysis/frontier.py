@@ -73,7 +73,7 @@ def targets(
 ) -> list[Target]:
     """Most needed first: how often games come there, for either colour, times the urgency.
 
-    With `after`, only those that follow from where these games left the book.
+    With `after`, only those that follow from where these games left the book, whoever they met.
     """
     priorities, found = defaultdict[tuple[int, int], float](float), dict[tuple[int, int], Target]()
     games = latest_games(book, _LATEST_GAMES) if after is None else after
@@ -83,10 +83,11 @@ def targets(
         starts = [*_exits_of(own), *(opponent.starts if after is None else ())]
         if focus.root and after is None:
             starts = [(1.0, focus.root, color) for color in chess.COLORS]
-        walk = _Walk(book, focus, opponent.id, math.ceil(limit * opponent.share))
+        share = opponent.share if after is None else 1.0
+        walk = _Walk(book, focus, opponent.id, math.ceil(limit * share))
         wanted = [own for own in starts if focus.color in (None, own[2])]
         for position, priority, target in walk.needs(wanted):
-            priorities[position, target.depth] += opponent.share * priority
+            priorities[position, target.depth] += share * priority
             found.setdefault((position, target.depth), target)
     return [found[key] for key in heapq.nlargest(limit, priorities, priorities.__getitem__)]
 

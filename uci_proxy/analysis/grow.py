@@ -99,7 +99,7 @@ def grow(
 ) -> Growing:
     """Ctrl-C returns early. The book itself says what is done, so another call goes on.
 
-    `aim` is asked again now and then, as new games may change the clock and the opponents.
+    `aim` is asked again after new games, which may change the clock and the opponents.
     """
     growing = Growing()
     grower = _Grower(book, aim, budget, growing, partial(progress, growing), ask_cloud)
@@ -153,8 +153,6 @@ class _Grower:
                 time.sleep(_IDLE_SECONDS)
             else:
                 return
-            if self._budget.follows:
-                self._take_aim()
 
     def _take_aim(self) -> None:
         focus, engine = self._aim(), self._done.engine
@@ -210,7 +208,7 @@ class _Grower:
         return bool(answer.searches)
 
     def _wanted(self, slots: int) -> Iterator[Target]:
-        yield from self._after_new_games()
+        yield from self._new_games_before([])
         focus = self._focus
         known = self._book.count("depths" if focus.table_depth else "analysis")
         # Against known opponents, most of the book lies off the way.
@@ -221,9 +219,11 @@ class _Grower:
         self._last_plan = time.monotonic() - started
         self._planning += self._last_plan
         self._done.is_complete = not wanted
-        for target in wanted:
-            yield from self._after_new_games()
-            yield target
+        yield from self._new_games_before(wanted)
+
+    def _new_games_before(self, waiting: list[Target]) -> Iterator[Target]:
+        while waiting := self._after_new_games() + waiting:
+            yield waiting.pop(0)
 
     def _after_new_games(self) -> list[Target]:
         """A game is new again once its result is known."""
@@ -232,7 +232,11 @@ class _Grower:
         latest = {(g.uid, g.verdict.outcome): g for g in latest_games(self._book, _FOLLOWED_GAMES)}
         new = [record for key, record in latest.items() if key not in self._followed]
         self._followed = set(latest)
-        return targets(self._book, self._focus, _ANALYSES_A_GAME * len(new), new) if new else []
+        if not new:
+            return []
+        # They may bring another opponent, whose games the old aim would pass over.
+        self._take_aim()
+        return targets(self._book, self._focus, _ANALYSES_A_GAME * len(new), new)
 
     def _store(self, found: _Found) -> None:
         with updating(self._book, backs_up=False) as update:
