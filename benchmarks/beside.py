@@ -44,12 +44,12 @@ class Judged(NamedTuple):
         ).format(*self)
 
 
-def play(python, theirs, pgn, games, options=("BookLearn=false",), moves=MOVES):
-    ours = f"name={OURS}", f"cmd={python}", "args=-m uci_proxy", f"tc={CLOCK}"
-    options = [f"option.{own}" for own in (f"EnginePath={program('stockfish')}", *options)]
+def play(flags, python, theirs, pgn, games, options=("BookLearn=false",)):
+    ours = f"name={OURS}", f"cmd={python}", "args=-m uci_proxy", f"tc={flags.tc}"
+    options = [f"option.{own}" for own in (f"EnginePath={program(flags.engine)}", *options)]
     if (missing := games - len(games_in(pgn))) > 0:
-        command = ["fastchess", "-engine", *ours, *options, "-engine", *theirs]
-        command += ["-each", "timemargin=200", "-maxmoves", moves, "-rounds", -(-missing // 2)]
+        command = ["fastchess", "-engine", *ours, *options, "-engine", *theirs, "-each"]
+        command += ["timemargin=200", "-maxmoves", flags.moves, "-rounds", -(-missing // 2)]
         command += ["-concurrency", 1, "-pgnout", f"file={pgn}", "nodes=true", "timeleft=true"]
         subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
 
@@ -59,14 +59,14 @@ def referee_at(moves):
     return Referee(Setup(sides, Limits(CLOCK), Adjudication(), judging=Judging(2 * moves)))
 
 
-def judged(pgn, referee):
+def judged(pgn, referee, clock=CLOCK):
     """The interval leaves out the doubt about the curve, which all matches here share."""
-    curve = starting_curve(usual_nodes(Limits(CLOCK)))
+    curve = starting_curve(usual_nodes(Limits(clock)))
     scores, figures = {True: [], False: []}, []
     for game, raw in games_in(pgn):
         [color], comments = game.side_of(OURS), COMMENT.findall(raw.movetext)
         sides = comments[int(not color) :: 2], comments[int(color) :: 2]
-        clocks = [float(LEFT.search(own[-1])[1]) + 30 * CLOCK.increment for own in sides]
+        clocks = [float(LEFT.search(own[-1])[1]) + 30 * clock.increment for own in sides]
         pawns = referee.cp(game.line()) / (100 if color else -100)
         scores[color].append(curve.score(Standing(pawns, math.log2(clocks[0] / clocks[1]))))
         ours, theirs = (len([*itertools.takewhile(UNSEARCHED.search, own)]) for own in sides)
@@ -83,7 +83,7 @@ def in_elo(score, variance):
 
 
 def main(folder, other, plain, games):
-    flags = SimpleNamespace(engine="stockfish", plain=Path(plain).absolute(), tc=str(CLOCK))
+    flags = SimpleNamespace(engine="stockfish", plain=Path(plain).absolute(), tc=CLOCK, moves=MOVES)
     pythons = {"this": sys.executable, "other": Path(other).absolute()}
     Path(folder).mkdir(exist_ok=True)
     os.chdir(folder)
@@ -92,7 +92,7 @@ def main(folder, other, plain, games):
     for name in "ab":
         found = []
         for who, python in pythons.items():
-            play(python, field(flags)[name][0], pgn := Path(f"{who}-{name}.pgn"), int(games))
+            play(flags, python, field(flags)[name][0], pgn := Path(f"{who}-{name}.pgn"), int(games))
             found.append(judged(pgn, referee))
             print(f"{pgn.stem}: {found[-1]}", flush=True)
         ours, theirs = found
