@@ -46,6 +46,7 @@ def test_it_takes_the_clock_and_the_opponents_from_the_games(met, stockfish, sta
     assert rival["share"] == pytest.approx(2 / 3) and done["nodes_a_search"] == 33_334
     assert rival["book_moves"]["after"] > rival["book_moves"]["before"] + 0.5
     assert rival["changed_lines"][0]["line"].startswith("1. d4 d5")
+    assert any(own["line"].startswith("1. e4") for own in rival["earlier_lines"])
     assert "Stockfish at 1+0" in out.read_text() and "against Rival" in out.read_text()
     assert "Analyses made: 60" in out.read_text()
     assert shown(met, "", "--opponent", "Rival")["d2d4"]["probability"] > 0.9

@@ -98,7 +98,7 @@ def test_unequal_error_rates_set_each_bound():
     [
         ("--counts 144,3,1,0,0 --elo0 -1500 --elo1 -500", 1),
         ("--counts 1,2,3,4,5 --model bayeselo", 1),
-        ("--counts 1,2,3 --elo1 nan", 1),
+        ("--counts 1,2,3 --elo1 nan", 2),
         ("--counts 1,2,3 --elo1 0", 1),
         ("--counts 1,2,3 --alpha 0", 1),
         ("--wald 0.6 0.5 --rounds 9", 1),

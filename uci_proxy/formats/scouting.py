@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from uci_proxy.book.learn.current import read_current
-from uci_proxy.book.learn.preparation import back_up_steps, put_scouted_visits
-from uci_proxy.book.learn.update import take_steps
+from uci_proxy.book.learn.preparation import put_scouted_visits
 from uci_proxy.book.model.choice import OutOfBook, playable
 from uci_proxy.book.model.context import ANY_CONTEXT, name_id
 from uci_proxy.book.model.policy import Policy
@@ -21,21 +20,17 @@ from uci_proxy.game.result import Result
 
 
 class Scouted(NamedTuple):
-    games: LearnReport
-    imposed: int
-    """The games that began with imposed moves, which were left out."""
-    book_moves: int
-    """All that the book now has of the opponent's books, if one was read."""
+    report: LearnReport
+    games: list[ScoutedGame]
+    books: list[Path]
 
 
 def scout(
-    book: Book,
     names: Sequence[str],
     inputs: Sequence[Path],
     counts_imposed: bool,
     progress: Callable[[int, int], None],
 ) -> Scouted:
-    """Under each spelling, since any may be the host's. A game that is read again counts once."""
     books = [path for path in inputs if is_other_book(path) or is_sqlite(path)]
     pgns, report, games = [path for path in inputs if path not in books], LearnReport(), []
     for own in games_of(pgns, names, report, progress) if pgns else ():
@@ -46,18 +41,21 @@ def scout(
                 started = own.game.started or 0.0
                 imposed = 0 if counts_imposed else own.game.number("bookplies") or 0
                 games.append(ScoutedGame(own.identity, color, started, points, imposed, moves))
-    report.added = len(games)
-    opponents = {name_id(name): name for name in names}
+    return Scouted(report, games, books)
+
+
+def store_scouted(book: Book, names: Sequence[str], scouted: Scouted) -> int:
+    """Under each spelling, since any may be the host's. A game that is read again counts once.
+
+    Returns the number of moves that the opponent's books had.
+    """
+    moves = 0
     with book.transaction():
-        for opponent, name in opponents.items():
-            put_scouting(
-                book, opponent, name, games, (row for own in books for row in _weights(own))
-            )
+        for opponent, name in {name_id(name): name for name in names}.items():
+            weights = (row for own in scouted.books for row in _weights(own))
+            moves = put_scouting(book, opponent, name, scouted.games, weights)
             put_scouted_visits(book, opponent)
-    for opponent in opponents:
-        take_steps(book, back_up_steps(book, opponent))
-    known = book.count("scouted_moves", "opponent = ?", name_id(names[0])) if books else 0
-    return Scouted(report, sum(own.imposed_plies > 0 for own in games), known)
+    return moves
 
 
 def _weights(path: Path) -> Iterator[tuple[int, str, float]]:

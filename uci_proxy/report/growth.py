@@ -84,9 +84,14 @@ class GrowthReport(NamedTuple):
     @property
     def sections(self) -> list[Section]:
         if not self.scouting:
-            changed = zip(self.after, map(_changed, self.before, self.after), strict=True)
             return [
-                Section(f"Lines that changed against {o.name}", own) for o, own in changed if own
+                Section(f"{title} against {now.name}", lines)
+                for was, now in zip(self.before, self.after, strict=True)
+                for title, lines in (
+                    ("Lines that changed", _changed(was, now)),
+                    ("What we played before", _changed(now, was)),
+                )
+                if lines
             ]
         [own] = self.after
         return [
@@ -104,6 +109,7 @@ class GrowthReport(NamedTuple):
             {"name": now.opponent.name or None, "share": now.opponent.share}
             | {"book_moves": {"before": was.book_moves, "after": now.book_moves}}
             | {"changed_lines": _lines_json(_changed(was, now))}
+            | {"earlier_lines": _lines_json(_changed(now, was))}
             for was, now in zip(self.before, self.after, strict=True)
         ]
         parts = self.scouting._asdict() if self.scouting else {}
@@ -116,14 +122,15 @@ def _likeliest(lines: list[Prospect]) -> list[Prospect]:
     return [own for c in chess.COLORS for own in [o for o in lines if o.color == c][:_LINES]]
 
 
-def _changed(before: Outlook, after: Outlook) -> list[Prospect]:
-    earlier = {(own.line, own.color): own for own in before.lines}
+def _changed(other: Outlook, shown: Outlook) -> list[Prospect]:
+    """The main lines of `shown` that `other` lacks, or plays otherwise."""
+    others = {(own.line, own.color): own for own in other.lines}
 
-    def has_changed(own: Prospect) -> bool:
-        was = earlier.get((own.line, own.color))
-        return not was or was.onward != own.onward or abs(was.share - own.share) >= _NOTICEABLE
+    def differs(own: Prospect) -> bool:
+        same = others.get((own.line, own.color))
+        return not same or same.onward != own.onward or abs(same.share - own.share) >= _NOTICEABLE
 
-    return list(filter(has_changed, _likeliest(after.lines)))
+    return list(filter(differs, _likeliest(shown.lines)))
 
 
 def _lines_json(lines: list[Prospect]) -> list[dict[str, object]]:

@@ -49,10 +49,11 @@ def put_scouting(
     name: str,
     games: Iterable[ScoutedGame],
     weights: Iterable[tuple[int, str, float]],
-) -> None:
+) -> int:
+    """Returns the number of weights."""
     book.insert("scouted_names", [(opponent, name)])
     book.insert("scouted_games", ((opponent, *own) for own in games), "REPLACE")
-    book.insert("scouted_moves", ((opponent, *own) for own in weights), "REPLACE")
+    return book.insert("scouted_moves", ((opponent, *own) for own in weights), "REPLACE")
 
 
 def remove_scouted_visits(book: Book, opponent: int) -> None:

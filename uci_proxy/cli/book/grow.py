@@ -24,6 +24,7 @@ from uci_proxy.book.model.searches import MoveSearch, Origin, may_replace
 from uci_proxy.book.storage.engines import node_share
 from uci_proxy.book.storage.moves import count_analysed
 from uci_proxy.book.storage.store import Book
+from uci_proxy.book.tools.editing import check_target
 from uci_proxy.book.tools.opponents import opponent_named
 from uci_proxy.cli.common.arguments import (
     Flags,
@@ -51,7 +52,7 @@ from uci_proxy.cloud.services import CHESSDB, Service
 from uci_proxy.engine.spec import Engine
 from uci_proxy.errors import UserError
 from uci_proxy.formats.layer_files import open_layers
-from uci_proxy.formats.scouting import scout
+from uci_proxy.formats.scouting import scout, store_scouted
 from uci_proxy.game.line import Line
 from uci_proxy.game.search import score_text
 from uci_proxy.match.contexts import context_for
@@ -156,18 +157,19 @@ def prepare(
       uci-proxy book prepare my.sqlite --opponent "Old Rival" rival.pgn --hours 1
     """
     _size(flags)
+    check_target(path)
+    with staged_progress({"Reading": "MB"}) as show:
+        read = scout(opponents, inputs, flags["imposed"], partial(show, "Reading"))
+    list(map(SkipReporter(), read.report.skipped))
+    if imposed := sum(own.imposed_plies > 0 for own in read.games):
+        warn(_IMPOSED.format(games=imposed, name=opponents[0]))
     create_if_missing(path)
     with open_for_learning(path) as book:
-        with staged_progress({"Reading": "MB"}) as show:
-            reading = partial(show, "Reading")
-            read, imposed, moves = scout(book, opponents, inputs, flags["imposed"], reading)
-        list(map(SkipReporter(), read.skipped))
-        if imposed:
-            warn(_IMPOSED.format(games=imposed, name=opponents[0]))
+        moves = store_scouted(book, opponents, read)
         done, report = _grow(book, (opponent := name_id(opponents[0]), opponents[0]), flags)
         scouting = Scouting.of(book, layered_policy(path, flags), report.context, opponent)
-    counts = {"games": read.added, "skipped": len(read.skipped)}
-    amounts = {"games": read.added, "book moves": moves}
+    counts = {"games": len(read.games), "skipped": len(read.report.skipped)}
+    amounts = {"games": len(read.games), "book moves": moves}
     what = " and ".join(counted(count, unit) for unit, count in amounts.items() if count)
     summary = f"Read {what or 'no game'} of {opponents[0]}. {_text(done)}"
     report = report._replace(scouting=scouting)

@@ -14,7 +14,7 @@ from uci_proxy.cli.common.arguments import (
     together,
 )
 from uci_proxy.cli.common.output import warn
-from uci_proxy.cli.common.parameters import COUNT, FILE, Number, html_flags, json_flag
+from uci_proxy.cli.common.parameters import COUNT, FILE, NUMBER, Number, html_flags, json_flag
 from uci_proxy.cli.common.pool_flags import pool_flags, pool_from
 from uci_proxy.folders import NO_BOOK
 from uci_proxy.match.coordinator import Logistics
@@ -39,10 +39,10 @@ def _streak(text: str) -> Streak:
 
 
 test_flags: Callable[[Any], Any] = together(
-    option("--elo0", type=float, default=0.0, help="The difference under H0."),
-    option("--elo1", type=float, default=20.0, help="The difference under H1."),
-    option("--alpha", type=float, default=0.05, help="The chance of a false H1."),
-    option("--beta", type=float, default=0.05, help="The chance of a false H0."),
+    option("--elo0", type=NUMBER, default=0.0, help="The difference under H0."),
+    option("--elo1", type=NUMBER, default=20.0, help="The difference under H1."),
+    option("--alpha", type=NUMBER, default=0.05, help="The chance of a false H1."),
+    option("--beta", type=NUMBER, default=0.05, help="The chance of a false H0."),
     option(
         "--model",
         type=click.Choice([model.value for model in Model], case_sensitive=False),

@@ -59,8 +59,8 @@ class _ChangedBook(_PlayedBook):
         return path
 
 
-class Number(click.FloatRange):
-    """Its bounds let NaN and infinity pass."""
+class _Finite(click.types.FloatParamType):
+    """Click lets NaN and infinity pass."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if "," in str(value):
@@ -70,12 +70,16 @@ class Number(click.FloatRange):
         return number
 
 
+class Number(_Finite, click.FloatRange):
+    pass
+
+
 def text(value: str) -> str:
     """A name or a note, read as files are if a script passed it in another encoding."""
     return decode(value.encode("utf-8", "surrogateescape"))
 
 
-COUNT = click.IntRange(1, 10**12)
+COUNT, NUMBER = click.IntRange(1, 10**12), _Finite()
 FILE = _File()
 READ_BOOK, PLAYED_BOOK, SHOWN_BOOK = _ReadBook(), _ChangedBook(), _ShownBook()
 TEXT = click.types.FuncParamType(text)
