@@ -117,6 +117,12 @@ def test_its_book_is_shown_against_the_moves_that_people_play(book, stockfish, t
     assert f"Created {tmp_path / 'c.sqlite'} from the starter book." in said
 
 
+def test_its_games_and_its_book_are_both_shown(two_moves, rival, stockfish, tmp_path):
+    theirs = line_book(tmp_path / "a.sqlite", "c2c4 g7g6")
+    lines = [own["line"] for own in prepare(two_moves, stockfish, rival, theirs)["repertoire"]]
+    assert "1. c4 g6" in lines and any(own.startswith("1. e4") for own in lines)
+
+
 def test_only_the_book_moves_of_this_reading_are_counted(two_moves, stockfish, tmp_path):
     flags = "--opponent", "Rival", "--engine", stockfish, "--positions", 1, "--nodes", 2000
     for number, moves in enumerate((OLD, NEW)):

@@ -135,7 +135,7 @@ def repertoire_of(book: Book, opponent: int, color: chess.Color, limit: int) -> 
         met = {move: len(met_replies(book, key, opponent)) for move, key in after.items()}
         answered = (move for move, key in after.items() if scouted_book_at(book, key, opponent))
         theory = theory_at(here.position)
-        return mixed((1, met)) or mixed((1, {move: 1 + theory.get(move, 0) for move in answered}))
+        return mixed((1, met), (1, {move: 1 + theory.get(move, 0) for move in answered}))
 
     ends = line_ends(best_first([(1.0, Line(), not color)], shares, _BEGINNING))
     return [Prospect(own.line, not color, own.reach) for own in ends[:limit]]
